@@ -1,0 +1,1 @@
+"""One graph over OBO, OWL, UMLS and edge lists, and linking text to its concepts."""

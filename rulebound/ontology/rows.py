@@ -1,0 +1,69 @@
+"""What a loader yields: a table's name, and a row for it."""
+
+import re
+from collections.abc import Iterator
+
+IS_A, DISJOINT, HAS_TYPE = "is_a", "disjoint_from", "has_type"
+IN_SCHEME, REPLACED_BY, CONSIDER = "in_scheme", "replaced_by", "consider"
+BOOKKEEPING = (DISJOINT, HAS_TYPE, IN_SCHEME, REPLACED_BY, CONSIDER)
+"""Links that say something about a concept, but lead nowhere."""
+
+LABEL, EXACT = "label", "exact"
+SCOPES = (LABEL, EXACT, "narrow", "broad", "related")
+"""Only the first two mean the same as the concept."""
+
+Row = tuple[str, tuple[str | int, ...]]
+_SPELLINGS = {
+    **dict.fromkeys(
+        (
+            "isa",
+            "is_an",
+            "subclassof",
+            "subclass_of",
+            "sub_class_of",
+            "rdfs_subclassof",
+            "is_a_kind_of",
+            "is_a_type_of",
+        ),
+        IS_A,
+    ),
+    **dict.fromkeys(("disjoint_with", "disjointwith"), DISJOINT),
+    "inverse_isa": "inverse_is_a",
+}
+
+
+def link_name(text: str) -> str:
+    """One spelling for a relation: "Part of" and "part-of" are `part_of`."""
+    name = "_".join(re.findall(r"[^\W_]+", text.casefold())) or text.strip()
+    return _SPELLINGS.get(name, name)
+
+
+def concept(id_: str, label: str, obsolete: bool = False, rank: int = 0) -> Row:
+    """Of several labels for one id, that with the lowest rank is shown."""
+    return "concept", (id_, label, int(obsolete), rank)
+
+
+def name(id_: str, text: str, scope: str) -> Row:
+    return "name", (id_, text, scope)
+
+
+def edge(subject: str, link: str, target: str) -> Row:
+    return "edge", (subject, link, target)
+
+
+def alias(other: str, id_: str) -> Row:
+    """Another id of the same concept."""
+    return "alias", (other, id_)
+
+
+def trait(kind: str, link: str, first: str = "", second: str = "") -> Row:
+    """What is known of a relation. The kinds are the `given` relations of the ontology pack, and `named`."""
+    return "trait", (kind, link, first, second)
+
+
+def notice(text: str) -> Row:
+    return "notice", (text,)
+
+
+def semantic_type(id_: str, label: str, scheme: str) -> Iterator[Row]:
+    yield from (concept(id_, label), name(id_, label, LABEL), edge(id_, IN_SCHEME, scheme))
