@@ -3,6 +3,7 @@
 import random
 import re
 import threading
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -69,13 +70,17 @@ class Client:
         self._fatal = ""
         self._reached = False
 
-    def ask(self, messages: Messages, schema: dict[str, Any]) -> Reply:
-        """A failure of this call alone is a reply that says so. One that dooms the run raises."""
+    def ask(self, messages: Messages, schema: dict[str, Any], **sampling: Any) -> Reply:
+        """A failure of this call alone is a reply that says so. One that dooms the run raises.
+
+        `sampling` may have a `temperature` with a `seed`, or `logprobs`.
+        """
         request = {
             "model": self.model,
             "messages": messages,
             "schema": schema,
             "max_tokens": self.settings.max_tokens,
+            **sampling,
         }
         key = key_of(request)
         # One request has one reply, even when two threads make it: a replay could not tell them apart.
@@ -92,7 +97,11 @@ class Client:
     def _call(self, provider: Provider, key: str, request: dict[str, Any]) -> Reply:
         failures = 0
         while not self._stopped.is_set():
-            constrained, trouble = provider.constrains, None
+            constrained, weighed, trouble = (
+                provider.constrains,
+                provider.weighs and "logprobs" in request,
+                None,
+            )
             try:
                 limit = self.budget.claim()
                 reply = (
@@ -117,6 +126,9 @@ class Client:
                 # This is not a retry: the prompt states the reply's shape too, so the constraint can go.
                 provider.constrains = False
                 continue
+            if reply.failure == "rejected" and weighed and "logprobs" in reply.detail:
+                provider.weighs = False
+                continue
             failures += 1
             if trouble and failures > self.settings.retries and not self._reached:
                 self._stop(f'The server for "{self.model}" cannot be reached. Is it running at that address?')
@@ -139,17 +151,21 @@ class Meter:
         self.client = client
         self.replies: list[Reply] = []
 
-    def ask(self, messages: Messages, schema: dict[str, Any]) -> Reply:
-        reply = self.client.ask(messages, schema)
+    def ask(self, messages: Messages, schema: dict[str, Any], **sampling: Any) -> Reply:
+        reply = self.client.ask(messages, schema, **sampling)
         self.replies.append(reply)
         return reply
 
     def usage(self) -> dict[str, Any]:
-        made = [reply for reply in self.replies if reply.failure != "budget"]
-        costs = sorted(reply.cost for reply in made if reply.cost is not None)
-        return {
-            "calls": len(made),
-            "tokens_in": sum(reply.tokens_in for reply in made),
-            "tokens_out": sum(reply.tokens_out for reply in made),
-            "cost": sum(costs) if costs else None,
-        }
+        return usage_of(self.replies)
+
+
+def usage_of(replies: Iterable[Reply]) -> dict[str, Any]:
+    made = [reply for reply in replies if reply.failure != "budget"]
+    costs = sorted(reply.cost for reply in made if reply.cost is not None)
+    return {
+        "calls": len(made),
+        "tokens_in": sum(reply.tokens_in for reply in made),
+        "tokens_out": sum(reply.tokens_out for reply in made),
+        "cost": sum(costs) if costs else None,
+    }

@@ -1,14 +1,13 @@
 """A small open model, fetched from its publisher and written as GGUF for llama.cpp."""
 
 import json
-import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from rulebound.errors import RuleboundError
 from rulebound.extras import require
-from rulebound.solver.cache import directory
+from rulebound.storage import directory, whole
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 _FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors")
@@ -27,13 +26,9 @@ def model_file() -> Path:
                 f"{MODEL} could not be fetched from huggingface.co ({type(error).__name__})."
             ) from None
         target.parent.mkdir(parents=True, exist_ok=True)
-        partial = target.with_suffix(f".{os.getpid()}.partial")
         config, tokenizer, chat = (json.loads(path.read_text(encoding="utf-8")) for path in files[:3])
-        try:
-            _convert(config, tokenizer, chat["chat_template"], files[3], partial)
-            partial.replace(target)
-        finally:
-            partial.unlink(missing_ok=True)
+        with whole(str(target)) as partial:
+            _convert(config, tokenizer, chat["chat_template"], files[3], Path(partial))
     return target
 
 

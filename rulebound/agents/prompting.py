@@ -1,6 +1,7 @@
 """Prompts from their files, schemas for replies, and the JSON in a reply."""
 
 import re
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from string import Template
@@ -11,11 +12,12 @@ from rulebound.audits.readers.json_text import Malformed, Repeated, decode_at
 from rulebound.audits.readers.reply import OBJECT, answer_start
 
 MAX_QUOTE = 300
+CONFIDENCE = {"type": "number", "enum": [n / 10 for n in range(11)]}
 
 
 @cache
 def _template(name: str) -> Template:
-    folder, _, stem = name.partition("/")
+    folder, _, stem = name.rpartition("/")
     return Template(
         (Path(__file__).parent / folder / "prompts" / f"{stem}.md").read_text(encoding="utf-8").strip()
     )
@@ -26,13 +28,13 @@ def prompt(name: str, **values: object) -> str:
     return _template(name).substitute(values)
 
 
-def conversation(text: str) -> Messages:
-    return [{"role": "system", "content": prompt("assessor/system")}, {"role": "user", "content": text}]
+def conversation(text: str, system: str = "assessor/system") -> Messages:
+    return [{"role": "system", "content": prompt(system)}, {"role": "user", "content": text}]
 
 
-def fenced(text: str) -> str:
+def fenced(text: str, tag: str = "report") -> str:
     """A document's text between markers that it cannot close."""
-    return f"<report>\n{re.sub(r'(?i)<(?=.?report)', '(', text)}\n</report>"
+    return f"<{tag}>\n{re.sub(f'(?i)<(?=.?{tag})', '(', text)}\n</{tag}>"
 
 
 def fields(**properties: Any) -> dict[str, Any]:
@@ -50,6 +52,30 @@ def one_of(values: tuple[str, ...]) -> dict[str, Any]:
 
 def text_of(length: int = MAX_QUOTE) -> dict[str, Any]:
     return {"type": "string", "maxLength": length}
+
+
+def list_of(items: dict[str, Any], most: int) -> dict[str, Any]:
+    return {"type": "array", "items": items, "maxItems": most}
+
+
+def number_up_to(last: int, first: int = 0) -> dict[str, Any]:
+    return {"type": "integer", "enum": list(range(first, last + 1))}
+
+
+def numbered(texts: Iterable[str]) -> str:
+    """Passages for a prompt, from 1."""
+    return fenced("\n".join(f"[{number}] {text}" for number, text in enumerate(texts, 1)), "evidence")
+
+
+def within(texts: Iterable[str], tokens: int) -> list[str]:
+    """The first texts that fit a budget, at about four characters a token. One at least, cut if need be."""
+    kept, room = list[str](), tokens * 4
+    for text in texts:
+        if kept and len(text) > room:
+            break
+        kept.append(text[:room])
+        room -= len(text)
+    return kept
 
 
 def json_in(text: str) -> dict[str, Any]:

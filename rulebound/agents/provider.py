@@ -71,6 +71,8 @@ class Provider:
             hint = "Name it as PROVIDER/MODEL, or give --api-base."
             raise RuleboundError(f'The provider of the model "{model}" is not known. {hint}') from None
         self.constrains = bool(api_base) or litellm.supports_response_schema(self.model)
+        self.weighs = True
+        """Until the server refuses to give token probabilities."""
         listed = (
             {}
             if api_base
@@ -82,16 +84,17 @@ class Provider:
         )
 
     def attempt(self, request: dict[str, Any], constrained: bool) -> Reply:
-        options = dict(self.options)
+        options: dict[str, Any] = self.options | {"temperature": 0}
+        options |= {name: request[name] for name in ("temperature", "seed") if name in request}
+        options |= {"logprobs": True} if self.weighs and request.get("logprobs") else {}
         if constrained:
             schema = {"name": "reply", "strict": True, "schema": request["schema"]}
-            options["response_format"] = {"type": "json_schema", "json_schema": schema}  # type: ignore[assignment]
+            options["response_format"] = {"type": "json_schema", "json_schema": schema}
         try:
             response = self.litellm.completion(
                 model=self.model,
                 messages=[dict(message) for message in request["messages"]],
                 max_tokens=request["max_tokens"],
-                temperature=0,
                 drop_params=True,
                 **options,
             )
@@ -111,7 +114,11 @@ class Provider:
             failure, detail = "cut-off", "the reply was cut off"
         elif not text.strip():
             failure, detail = "empty", "the reply was empty"
-        return Reply(text, failure, detail, tokens[0], tokens[1], cost)
+        weights = getattr(getattr(choice, "logprobs", None), "content", None)
+        logprobs = [(scrubbed(each.token), max(each.logprob, -99.0)) for each in weights] if weights else None
+        return Reply(
+            text, failure, detail, tokens[0], tokens[1], cost, logprobs if "[secret]" not in text else None
+        )
 
     def _failure(self, error: Exception) -> Reply:
         status = getattr(error, "status_code", None)

@@ -1,18 +1,43 @@
-"""Ranks passages for a query, by BM25."""
+"""Ranks passages for a query: by BM25, by embedding, or by both."""
 
+import hashlib
+import os
 import re
-from collections.abc import Sequence
+import threading
+from collections import Counter
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
+from functools import lru_cache
+from typing import Any
 
+from rulebound import storage
+from rulebound.agents.encoders.models import Embedder
+from rulebound.agents.prompting import within
+from rulebound.audits.sources.corpus import Passage
+from rulebound.audits.sources.document import Block, Source
 from rulebound.extras import require
 
+METHODS = ("bm25", "dense", "both")
 _STEM = 6
 """Words are cut to this length, which joins "randomised", "randomized" and "randomly"."""
+_WORD = re.compile(r"\w\w+")
+_FUSION = 60
+"""The usual constant of reciprocal rank fusion."""
 
 
-def _terms(text: str) -> list[str]:
-    from bm25s.stopwords import STOPWORDS_EN_PLUS
+class _Vocabulary(dict[str, int]):
+    """Each word's term, by number. A stop word has 0."""
 
-    return [word[:_STEM] for word in re.findall(r"\w\w+", text.casefold()) if word not in STOPWORDS_EN_PLUS]
+    def __init__(self) -> None:
+        from bm25s.stopwords import STOPWORDS_EN_PLUS
+
+        super().__init__(dict.fromkeys(STOPWORDS_EN_PLUS, 0))
+        self.stop = frozenset(STOPWORDS_EN_PLUS)
+        self.terms = {"": 0}
+
+    def __missing__(self, word: str) -> int:
+        self[word] = self.terms.setdefault(word[:_STEM], len(self.terms))
+        return self[word]
 
 
 class Index:
@@ -20,13 +45,87 @@ class Index:
         require("models", "Retrieval", "bm25s")
         import bm25s
 
+        self._words = words = _Vocabulary()
+        numbered = [
+            list(filter(None, map(words.__getitem__, _WORD.findall(each.casefold())))) or [0]
+            for each in passages
+        ]
         self._bm25 = bm25s.BM25()
-        self._bm25.index([_terms(passage) or ["_"] for passage in passages], show_progress=False)
+        self._bm25.index(bm25s.tokenization.Tokenized(numbered, words.terms), show_progress=False)
 
-    def ranked(self, query: str) -> list[int]:
+    def ranked(self, query: str, most: int | None = None) -> list[int]:
         """The passages that share a word with the query, best first."""
-        terms = [term for term in _terms(query) if term in self._bm25.vocab_dict]
-        if not terms:
-            return []
-        scores = self._bm25.get_scores(terms)
-        return [int(index) for index in (-scores).argsort(kind="stable") if scores[index] > 0]
+        stems = [word[:_STEM] for word in _WORD.findall(query.casefold()) if word not in self._words.stop]
+        terms = [self._words.terms[stem] for stem in stems if stem in self._words.terms]
+        return _best(self._bm25.get_scores(terms), most) if terms else []
+
+
+def _best(scores: Any, most: int | None) -> list[int]:
+    """The indices of the scores above zero. Of equal ones, the earlier comes first."""
+    found = (scores > 0).nonzero()[0]
+    if most is not None and most < len(found):
+        values = scores[found]
+        values.partition(-most)
+        found = found[scores[found] >= values[-most]]
+    best: list[int] = found[(-scores[found]).argsort(kind="stable")][:most].tolist()
+    return best
+
+
+class DenseIndex:
+    def __init__(self, passages: Sequence[str], embedder: Embedder) -> None:
+        import numpy
+
+        self._embedder = embedder
+        digest = hashlib.sha256("\0".join([embedder.stamp, *passages]).encode()).hexdigest()
+        path = os.path.join(storage.directory(), f"vectors-{digest[:32]}.npy")
+        try:
+            self._vectors = numpy.load(path)
+        except (OSError, ValueError, EOFError):
+            self._vectors = embedder.embed(passages)
+            with suppress(OSError), storage.whole(path) as partial, open(partial, "wb") as file:
+                numpy.save(file, self._vectors)
+
+    def ranked(self, query: str, most: int | None = None) -> list[int]:
+        return _best(self._vectors @ self._embedder.embed([query])[0] + 2, most)
+
+
+class Retriever:
+    """Over a corpus, a live source, or both. Several rankings are fused by their reciprocal ranks."""
+
+    def __init__(
+        self,
+        passages: Sequence[Passage],
+        method: str = METHODS[0],
+        embedder: Embedder | None = None,
+        live: Callable[[str, int], list[Passage]] | None = None,
+    ) -> None:
+        self.passages, self.live = passages, live
+        texts = [each.text for each in passages]
+        self._indexes: list[Index | DenseIndex] = [Index(texts)] if texts and method != "dense" else []
+        self._indexes += [DenseIndex(texts, embedder)] if texts and embedder and method != "bm25" else []
+
+    def search(self, query: str, most: int, without: Collection[str] = ()) -> list[Passage]:
+        depth = (most + len(without)) * (1 if len(self._indexes) == 1 else 4)
+        rankings = [[self.passages[n] for n in index.ranked(query, depth)] for index in self._indexes]
+        rankings += [self.live(query, most + len(without))] if self.live else []
+        scores: Counter[Passage] = Counter()
+        for ranking in rankings:
+            scores.update({each: 1 / (_FUSION + rank) for rank, each in enumerate(ranking)})
+        return [each for each, _ in scores.most_common() if each.id not in without][:most]
+
+
+def fitted(passages: list[Passage], tokens: int) -> list[Passage]:
+    """The first ones that fit a budget."""
+    texts = within((each.text for each in passages), tokens)
+    return [Passage(each.id, text) for each, text in zip(passages, texts, strict=False)]
+
+
+_splitting = threading.Lock()
+
+
+@lru_cache(maxsize=1 << 12)
+def sentences_of(passage: Passage) -> list[Passage]:
+    """Each sentence under its passage's id."""
+    # The splitter silences warnings as it loads, which is not safe in threads.
+    with _splitting:
+        return [Passage(passage.id, each.text) for each in Source("", [Block(passage.text, "")]).sentences]

@@ -22,6 +22,8 @@ class Reply(Struct, frozen=True):
     tokens_in: int = 0
     tokens_out: int = 0
     cost: float | None = None
+    logprobs: list[tuple[str, float]] | None = None
+    """Each token of the text, where they were asked for and the server gave them."""
 
 
 class _Entry(Struct):

@@ -13,17 +13,19 @@ from rulebound.audits.full import FullAudit
 from rulebound.audits.gold import TAU
 from rulebound.audits.memo import Memo
 from rulebound.audits.models import Finding, Repair, Report, Result, unvalidated
-from rulebound.audits.readers.catalogue import Catalogue
+from rulebound.audits.readers.catalogue import Catalogue, graph_source
 from rulebound.audits.readers.files import Inputs
 from rulebound.audits.readers.json_records import PLAIN_KEYS
 from rulebound.audits.readers.reply import read_value
 from rulebound.audits.records import SCHEMA_VERSION, Item, Lines, Notice, Record, Unreadable
 from rulebound.audits.run import Audit
 from rulebound.audits.sources.files import Sources
-from rulebound.errors import InputError, RuleboundError
+from rulebound.errors import InputError, PackError, RuleboundError
 from rulebound.rules.sources import DEFAULT
+from rulebound.rules.tree import ASSESSMENT
 
 PathLike = str | os.PathLike[str]
+Ontology = PathLike | Iterable[PathLike] | None
 Assessment = Mapping[str, Any] | str | bytes | BaseModel
 
 _RESULT_FIELDS, _FINDING_FIELDS = set(Result.model_fields), set(Finding.model_fields)
@@ -38,12 +40,14 @@ def verify(
     rules: PathLike | None = None,
     profile: str = "official",
     source: PathLike | None = None,
+    *,
+    ontology: Ontology = None,
 ) -> Result:
-    """Check one assessment: a dict, a model's raw reply, or a pydantic model.
+    """Check one assessment, claim or answer: a dict, a model's raw reply, or a pydantic model.
 
     The pack is `rules`, else the record's own `rules`, else what its keys show, else `rob2`. Bad content
     never raises: its verdict is `unreadable`. `source` is a file, a folder or the text itself, to check
-    quotes against. Safe to call from many threads.
+    quotes against. `ontology` is one or more files, in place of HPO. Safe to call from many threads.
     """
     name = None if rules is None else os.fspath(rules)
     if (
@@ -53,7 +57,8 @@ def verify(
         and (result := _verify_plain(record, name, profile))
     ):
         return result
-    run = Audit(name, profile) if source is None else FullAudit(name, profile, Sources(source))
+    catalogue = catalogue_of(rules, ontology)
+    run = Audit(catalogue, profile) if source is None else FullAudit(catalogue, profile, Sources(source))
     return public(next(run.results([read_one(record, run.catalogue)])))
 
 
@@ -62,10 +67,10 @@ def _verify_plain(record: dict[str, Any], rules: str | None, profile: str) -> Re
     id_ = record.get("id", "")
     if type(id_) is not str or (not rules and record.get("rules", DEFAULT) != DEFAULT):
         return None
-    checker = checker_for(rules or DEFAULT, profile)
     try:
+        checker = checker_for(rules or DEFAULT, profile)
         checked = checker.check(record.get("answers", _NONE), record.get("judgements", _NONE), _NONE)
-    except TypeError:
+    except (TypeError, PackError):
         return None
     outcome = checked[3]
     possible: dict[str, Any] = outcome.possible.copy()
@@ -83,6 +88,7 @@ def _verify_plain(record: dict[str, Any], rules: str | None, profile: str) -> Re
         else [_public[finding] for finding in checker.findings(checked, _NONE)],
         "unchecked": [],
         "quotes": (),
+        "kind": ASSESSMENT,
         "schema_version": SCHEMA_VERSION,
     }
     result: Result = unvalidated(Result, fields, _RESULT_FIELDS)
@@ -99,17 +105,18 @@ def audit(
     tau: float = TAU,
     by: str | None = None,
     summary: bool = False,
+    ontology: Ontology = None,
 ) -> Report:
     """Audit files, folders and records, one or many. With `summary`, the report keeps no records.
 
     A string is a path, unless it holds a brace or a line break and no such file exists: then it is a
     model's reply. Raises InputError when a named file is missing or gives nothing.
     """
-    name = None if rules is None else os.fspath(rules)
+    catalogue = catalogue_of(rules, ontology)
     if source is None and gold is None and by is None:
-        run = Audit(name, profile)
+        run = Audit(catalogue, profile)
     else:
-        run = FullAudit(name, profile, None if source is None else Sources(source), by)
+        run = FullAudit(catalogue, profile, None if source is None else Sources(source), by)
         if gold is not None:
             run.set_gold(read_inputs(gold, run.catalogue), tau)
     results = run.results(read_inputs(inputs, run.catalogue), wanted=not summary)
@@ -118,7 +125,12 @@ def audit(
 
 
 def repair(
-    record: Assessment, rules: PathLike | None = None, profile: str = "official", *, keep: str = "answers"
+    record: Assessment,
+    rules: PathLike | None = None,
+    profile: str = "official",
+    *,
+    keep: str = "answers",
+    ontology: Ontology = None,
 ) -> Repair:
     """The fewest changes that make an assessment consistent. What only a person can answer is asked.
 
@@ -126,8 +138,20 @@ def repair(
     """
     if keep not in repairs.KEEP:
         raise RuleboundError(f'keep is "answers" or "judgements", not "{keep}".')
-    item = read_one(record, Catalogue(None if rules is None else os.fspath(rules)))
+    item = read_one(record, catalogue_of(rules, ontology))
     return Repair.model_validate(repairs.repair(item, profile, keep))
+
+
+def catalogue_of(rules: PathLike | None, ontology: Ontology) -> Catalogue:
+    name = None if rules is None else os.fspath(rules)
+    if not ontology:
+        return Catalogue(name)
+    from rulebound.ontology.sources import Ontologies
+
+    paths = [ontology] if isinstance(ontology, str | os.PathLike) else ontology
+    catalogue = Catalogue(name, graph_source(Ontologies(tuple(os.fspath(each) for each in paths))))
+    catalogue.graph()
+    return catalogue
 
 
 def read_inputs(inputs: Any, catalogue: Catalogue) -> Iterator[Item | Lines]:

@@ -7,15 +7,15 @@ from msgspec import UNSET
 from msgspec.structs import replace
 
 from rulebound.audits.answers import Answers, Seen, Written, tuple_getter
-from rulebound.audits.findings import PROFILES, Finding, Result
+from rulebound.audits.findings import Finding, Result, require_profile
 from rulebound.audits.levels.outcome import Fault, Judge, Outcome
 from rulebound.audits.memo import Memo
 from rulebound.audits.messages import Grounds, Phrasing, listed
 from rulebound.audits.records import Record
 from rulebound.audits.values import spoken, value_reader
-from rulebound.errors import PackError, RuleboundError
+from rulebound.errors import PackError
 from rulebound.rules.sources import shipped
-from rulebound.rules.tree import OVERALL
+from rulebound.rules.tree import ASSESSMENT, OVERALL, Pack
 from rulebound.solver.cache import compiled as load_compiled
 from rulebound.solver.tables import Compiled
 
@@ -181,6 +181,13 @@ class Checker:
         return self.judge.outcome(gists, stated, overridden)
 
 
+def require_assessments(pack: Pack) -> None:
+    if pack.kind != ASSESSMENT:
+        raise PackError(
+            f'This takes assessments with questions and domains, and the pack "{pack.name}" is for {pack.kind}s.'
+        )
+
+
 def require_sound(compiled: Compiled) -> None:
     """An audit by rules that give some path no judgement, or two, would mean nothing."""
     for subject, table in compiled.tables.items():
@@ -205,8 +212,8 @@ def checker_for(pack: str, profile: str = "official") -> Checker:
         return found
     compiled = load_compiled(pack)
     if found is None or found.compiled is not compiled:
-        if profile not in PROFILES:
-            raise RuleboundError(f'There is no profile "{profile}". Choose {listed(PROFILES, "or")}.')
+        require_profile(profile)
+        require_assessments(compiled.pack)
         found = _checkers[pack, profile] = Checker(compiled, profile)
         found.is_shipped = pack in shipped()
     return found

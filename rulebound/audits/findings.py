@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from rulebound.audits.records import SCHEMA_VERSION, Unreadable
+from rulebound.errors import RuleboundError
+from rulebound.rules.tree import ASSESSMENT
 
 PROFILES = ("official", "strict")
 VERDICTS = ("consistent", "inconsistent", "incomplete", "unreadable")
@@ -30,9 +32,11 @@ SEVERITIES = {
     "source-unavailable": "warning",
     "blind-guess": "note",
     "reasoning-failure": "note",
+    "invalid-premise": "error",
     "duplicate": "note",
     "unreadable": "error",
 }
+"""The codes that Python gives. A pack for claims or answers declares its own."""
 _STRICT_ERRORS = ("override", "overall-escalated")
 
 
@@ -45,6 +49,7 @@ class Finding(Struct, frozen=True, gc=False):
     rules: tuple[str, ...] = ()
     expected: tuple[str, ...] = ()
     where: str = ""
+    involves: tuple[str, ...] = ()
 
 
 class Quote(Struct, frozen=True):
@@ -70,7 +75,13 @@ class Result(Struct, gc=False):
     findings: tuple[Finding, ...] = ()
     unchecked: tuple[str, ...] = ()
     quotes: tuple[Quote, ...] = ()
+    kind: str = ASSESSMENT
     schema_version: int = SCHEMA_VERSION
+
+
+def require_profile(profile: str) -> None:
+    if profile not in PROFILES:
+        raise RuleboundError(f'There is no profile "{profile}". Choose {" or ".join(PROFILES)}.')
 
 
 def severity(code: str, profile: str) -> str:

@@ -6,18 +6,21 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from rulebound.audits.findings import Result, unreadable, verdict
+from rulebound.audits.findings import Quote, Result, unreadable, verdict
 from rulebound.audits.gold import Gold, add_gold
 from rulebound.audits.levels.evidential import ground_evidence
 from rulebound.audits.levels.outcome import Count, hit
 from rulebound.audits.metrics import share, summarise
+from rulebound.audits.readers.catalogue import Catalogue
 from rulebound.audits.readers.json_lines import decoded
 from rulebound.audits.records import Item, Lines, Notice, Record, Unreadable
 from rulebound.audits.run import Audit
 from rulebound.audits.significance import significance
 from rulebound.audits.sources.files import Sources
 from rulebound.audits.tally import Tally
+from rulebound.errors import RuleboundError
 from rulebound.extras import MissingExtra
+from rulebound.rules.tree import CLAIM
 
 Entry = tuple[Record | Unreadable, Result]
 NO_GROUP = "(none)"
@@ -25,11 +28,15 @@ USUAL_GROUP = "model"
 """What plots are grouped by, unless another key is asked for."""
 
 
+def _quote_counts(quotes: list[Quote]) -> list[Count]:
+    return [("quotes", quote.status, hit(quote.status == "found")) for quote in quotes]
+
+
 class FullAudit(Audit):
     def __init__(
-        self, rules: str | None, profile: str, sources: Sources | None = None, by: str | None = None
+        self, catalogue: Catalogue, profile: str, sources: Sources | None = None, by: str | None = None
     ) -> None:
-        super().__init__(rules, profile)
+        super().__init__(catalogue, profile)
         self.sources, self.by = sources, by
         self.gold: Gold | None = None
         self.groups: dict[str, Tally] = defaultdict(Tally)
@@ -56,7 +63,8 @@ class FullAudit(Audit):
                 tally.add_unreadable()
                 yield item, unreadable(item)
             else:
-                yield item, self._check(item, tally)
+                tally.counts.update([("model", str(item.meta["model"]))] if item.meta.get("model") else [])
+                yield item, (self._check if item.body is None else self._check_reasoning)(item, tally)
 
     def group(self, item: Record | Unreadable) -> str:
         if self.by == "file":
@@ -69,13 +77,12 @@ class FullAudit(Audit):
         checked = checker.check(record.answers, record.judgements, record.overrides)
         result = checker.result(record, checked)
         findings, quotes, cited = ground_evidence(record, self.sources)
-        counts: list[Count] = [("quotes", quote.status, hit(quote.status == "found")) for quote in quotes]
+        counts: list[Count] = _quote_counts(quotes)
         if self.gold:
             scored, notes = self.gold.score(record, checked[-1], cited)
             counts, findings = counts + scored, findings + notes
         is_checked = bool(quotes) or any(count[0] == "evidence" for count in counts)
         counts += [("left_out", "evidential")] if self.sources and not quotes else []
-        counts += [("model", str(record.meta["model"]))] if record.meta.get("model") else []
         if self.sources or is_checked:
             result.findings += tuple(replace(each, where=record.where) for each in findings)
             result.checked += ("evidential",) if is_checked else ()
@@ -87,6 +94,29 @@ class FullAudit(Audit):
             result.verdict = verdict((each.severity for each in result.findings), whole)
         tally.add(checked, result)
         tally.counts.update(counts)
+        return result
+
+    def _check_reasoning(self, record: Record, tally: Tally) -> Result:
+        if self.gold:
+            raise RuleboundError(
+                f"{record.where}: gold scores assessments. For other records, see `claim`, `bioasq score` and `multihop score`."
+            )
+        body = record.body or {}
+        if self.sources and not body.get("snippets") and (snippets := self.sources.snippets(record.id)):
+            record.body = body | {"snippets": snippets}
+        reasoning = self.reason(record)
+        result = reasoning.result
+        findings, quotes, _ = ground_evidence(record, self.sources)
+        result.findings += tuple(replace(each, where=record.where) for each in findings)
+        result.checked += ("evidential",) if quotes and "evidential" not in result.checked else ()
+        result.quotes = tuple(quotes)
+        is_unquoted = self.sources is not None and result.kind == CLAIM and not quotes
+        whole = reasoning.is_whole and not (is_unquoted and self.profile == "strict")
+        result.verdict = verdict((each.severity for each in result.findings), whole)
+        tally.add_result(result)
+        tally.counts.update(
+            [*reasoning.counts, *_quote_counts(quotes), *[("left_out", "evidential")] * is_unquoted]
+        )
         return result
 
     def counts(self) -> Counter[Count]:

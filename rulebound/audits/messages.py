@@ -46,6 +46,11 @@ def excerpt(text: str | None, limit: int = 60) -> str:
     return text if len(text) <= limit else text[: limit - 1] + "…"
 
 
+def changed_value(value: str | bool | None, nothing: str = "blank") -> str:
+    """Either side of a repair's change."""
+    return str(value).lower() if isinstance(value, bool) else excerpt(value) or nothing
+
+
 def _sentences(*parts: str) -> str:
     return " ".join(filter(None, parts))
 

@@ -12,7 +12,7 @@ _Z = 1.959963984540054
 """The 97.5th centile of the normal distribution."""
 
 
-def rate(k: int, n: int) -> dict[str, Any]:
+def rate(k: float, n: int) -> dict[str, Any]:
     """A proportion with its 95% Wilson interval. With nothing to count, it is null."""
     if not n:
         return {"k": 0, "n": 0, "rate": None, "ci": None}
@@ -44,10 +44,12 @@ def summarise(counts: Counter[Count]) -> dict[str, Any]:
     car, complete, end_to_end = (share(counts, name) for name in ("car", "complete_atomic", "end_to_end"))
     independent = car["rate"] ** (car["n"] / complete["n"]) if car["n"] else None
     undetermined = sum(n for key, n in counts.items() if key[0] == "lf" and key[-1] == "undetermined")
+    codes = dict.fromkeys([*SEVERITIES, *sorted(key[1] for key in counts if key[0] == "finding")])
+    sound = sorted({key[0] for key in counts if key[0].startswith("sound_")})
     return {
         "records": sum(verdicts.values()),
         "verdicts": verdicts,
-        "findings": {code: counts["finding", code] for code in SEVERITIES if counts["finding", code]},
+        "findings": {code: counts["finding", code] for code in codes if counts["finding", code]},
         "left_out": {key[1]: n for key, n in sorted(counts.items()) if key[0] == "left_out"},
         "metrics": {
             "car": car
@@ -62,5 +64,6 @@ def summarise(counts: Counter[Count]) -> dict[str, Any]:
             "end_to_end_with_unreadable": rate(
                 end_to_end["k"], end_to_end["n"] + verdicts.get("unreadable", 0) if end_to_end["n"] else 0
             ),
+            **{name: share(counts, name) for name in sound},
         },
     }

@@ -6,6 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from rulebound.audits.records import SCHEMA_VERSION
 from rulebound.audits.reports.text import why_incomplete
+from rulebound.rules.tree import ASSESSMENT, CLAIM
 
 
 class _Model(BaseModel):
@@ -25,6 +26,8 @@ class Finding(_Model):
     expected: tuple[str, ...] = ()
     """The values that would be right."""
     where: str = ""
+    involves: tuple[str, ...] = ()
+    """For a conflict: a minimal set of premises."""
 
 
 class Quote(_Model):
@@ -51,18 +54,22 @@ class Result(_Model):
     possible: dict[str, list[str]]
     findings: list[Finding]
     unchecked: list[str] = []
-    """Keys among the record's answers and judgements that the pack does not have."""
+    """Keys that the pack does not have. For a claim or an answer: a sentence for each thing left open."""
     quotes: tuple[Quote, ...] = ()
+    kind: str = ASSESSMENT
+    """assessment, claim or answer."""
     schema_version: int = SCHEMA_VERSION
 
     def feedback(self) -> str:
         """The text to hand back to a model. Empty when the record is consistent."""
         if self.verdict == "consistent":
             return ""
+        noun = "assessment" if self.kind == ASSESSMENT else "record"
+        part = "a premise" if self.kind == CLAIM else "an answer"
         problems = [finding.message for finding in self.findings if finding.severity != "note"]
-        problems = problems or [why_incomplete(self.checked, self.unchecked)]
-        closing = "Reply with the whole assessment as one JSON object. Change an answer only if the evidence calls for it."
-        return "\n".join([f"The assessment is {self.verdict}.", *(f"- {text}" for text in problems), closing])
+        problems = problems or [why_incomplete(self)]
+        closing = f"Reply with the whole {noun} as one JSON object. Change {part} only if the evidence calls for it."
+        return "\n".join([f"The {noun} is {self.verdict}.", *(f"- {text}" for text in problems), closing])
 
 
 class Rate(_Model):
@@ -111,8 +118,9 @@ class Change(_Model):
     model_config = ConfigDict(serialize_by_alias=True, populate_by_name=True)
 
     subject: str
-    from_: str | None = Field(alias="from")
-    to: str
+    from_: str | bool | None = Field(alias="from")
+    to: str | bool | None
+    """Text, but for a premise: true, false, or None where it is withdrawn."""
 
 
 class Question(_Model):

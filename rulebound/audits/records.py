@@ -30,6 +30,12 @@ class Record(Struct, kw_only=True):
     file: str = ""
     table: Any = None
     """The grid that it was read from, if any."""
+    body: dict[str, Any] | None = None
+    """A claim or an answer, in place of answers and judgements."""
+    graph: Any = None
+    """Opens the ontology that the body is checked against."""
+    cites: dict[str, str] = {}
+    """By premise: the document that its quotes are from."""
 
 
 class Cell(Struct, frozen=True):

@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 
 from rulebound.audits.checker import Checked, Checker, checker_for
-from rulebound.audits.findings import severity
+from rulebound.audits.findings import require_profile, severity
 from rulebound.audits.records import SCHEMA_VERSION, Record, Unreadable
 from rulebound.audits.values import BLANK, INVALID
 from rulebound.rules.tree import NA, OVERALL
@@ -32,6 +32,11 @@ def repair(item: Record | Unreadable, profile: str, keep: str) -> dict[str, Any]
             "cause": item.cause,
         }
         return {**head, **rest, "schema_version": SCHEMA_VERSION}
+    if item.body is not None:
+        from rulebound.audits.reasoning.repairs import repair_reasoning
+
+        require_profile(profile)
+        return {**head, **repair_reasoning(item, profile, keep), "schema_version": SCHEMA_VERSION}
     draft = _Draft(item, checker_for(item.rules, profile))
     if draft.checked[-1].verdict != "consistent":
         if keep == "judgements":

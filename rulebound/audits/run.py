@@ -2,11 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rulebound.audits.bulk import Bulk
 from rulebound.audits.checker import Checker, checker_for
-from rulebound.audits.findings import Result, unreadable
+from rulebound.audits.findings import Result, require_profile, unreadable
 from rulebound.audits.levels.outcome import Count
 from rulebound.audits.metrics import summarise
 from rulebound.audits.readers.catalogue import Catalogue
@@ -14,6 +14,11 @@ from rulebound.audits.readers.json_lines import read_line
 from rulebound.audits.records import SCHEMA_VERSION, Item, Lines, Notice, Record, Unreadable
 from rulebound.audits.reports.figures import named
 from rulebound.audits.tally import Tally
+from rulebound.rules.tree import ASSESSMENT
+from rulebound.solver.cache import compiled
+
+if TYPE_CHECKING:
+    from rulebound.audits.reasoning.reasoner import Reasoning
 
 MAX_NOTICES = 200
 _WORTH_TUNING = 8
@@ -21,13 +26,16 @@ _WORTH_TUNING = 8
 
 
 class Audit:
-    def __init__(self, rules: str | None = None, profile: str = "official") -> None:
-        self.catalogue, self.profile = Catalogue(rules), profile
+    def __init__(self, catalogue: Catalogue, profile: str = "official") -> None:
+        require_profile(profile)
+        self.catalogue, self.profile = catalogue, profile
         self.tally = Tally()
         self.packs: dict[str, str] = {}
         self.notices: dict[str, dict[str, None]] = {}
         self._more_notices = 0
-        self._checkers = {self.catalogue.default: checker_for(self.catalogue.default, profile)}
+        self._checkers: dict[str, Checker] = {}
+        if catalogue.named(catalogue.default).pack.kind == ASSESSMENT:
+            self._checkers[catalogue.default] = checker_for(catalogue.default, profile)
         self._bulk: Bulk | None = None
 
     def results(self, items: Iterable[Item | Lines], wanted: bool = True) -> Iterator[Result]:
@@ -44,11 +52,23 @@ class Audit:
                 yield self.check(item)
 
     def check(self, record: Record) -> Result:
+        if record.body is not None:
+            reasoning = self.reason(record)
+            self.tally.add_result(reasoning.result)
+            self.tally.counts.update(reasoning.counts)
+            return reasoning.result
         checker = self.checker(record.rules)
         checked = checker.check(record.answers, record.judgements, record.overrides)
         result = checker.result(record, checked)
         self.tally.add(checked, result)
         return result
+
+    def reason(self, record: Record) -> "Reasoning":
+        from rulebound.audits.reasoning.reasoner import reason
+
+        found = compiled(record.rules)
+        self.packs[found.pack.name] = found.digest
+        return reason(record, self.profile)
 
     def checker(self, rules: str) -> Checker:
         if rules not in self._checkers:
@@ -89,7 +109,7 @@ class Audit:
 
     def _lines(self, block: Lines, wanted: bool) -> list[Result]:
         default = self.catalogue.default
-        if self._bulk is None and len(block.lines) >= _WORTH_TUNING:
+        if self._bulk is None and default in self._checkers and len(block.lines) >= _WORTH_TUNING:
             self._bulk = Bulk(self._checkers[default], default)
         rows, others = self._bulk.rows(block) if self._bulk else ([], list(range(len(block.lines))))
         typed: list[Result] = []

@@ -2,7 +2,10 @@
 
 from typing import Any
 
-from rulebound.rules.tree import NA, Pack, Subject
+from rulebound.errors import PackError
+from rulebound.rules.tree import ASSESSMENT, GRAPH, NA, Pack, Subject
+
+_DRAFT = "https://json-schema.org/draft/2020-12/schema"
 
 
 def allowed_values(pack: Pack, subject: Subject) -> tuple[str, ...]:
@@ -11,6 +14,18 @@ def allowed_values(pack: Pack, subject: Subject) -> tuple[str, ...]:
 
 def record_schema(pack: Pack) -> dict[str, Any]:
     """The schema of a whole assessment. It holds the allowed values; the logic is for `verify`."""
+
+    if pack.kind != ASSESSMENT:
+        from rulebound.audits.reasoning.schema import reasoning_schema
+
+        if pack.kind == GRAPH:
+            raise PackError(f'The pack "{pack.name}" checks no records, so it has no schema.')
+        return {
+            "$schema": _DRAFT,
+            "title": pack.name,
+            "description": pack.description,
+            **reasoning_schema(pack),
+        }
 
     def values(subject: Subject) -> dict[str, Any]:
         return {
@@ -36,7 +51,7 @@ def record_schema(pack: Pack) -> dict[str, Any]:
         "schema_version": {"type": "integer"},
     }
     return {
-        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "$schema": _DRAFT,
         "title": pack.name,
         "description": pack.description,
         **_object(properties),

@@ -26,6 +26,11 @@ class Tally:
         self.counts.update([("finding", each.code) for each in result.findings if each.level not in LEVELS])
         self.trim()
 
+    def add_result(self, result: Result) -> None:
+        self.counts.update(
+            [("verdict", result.verdict), *(("finding", each.code) for each in result.findings)]
+        )
+
     def add_unreadable(self) -> None:
         self.counts.update([("verdict", "unreadable"), ("finding", "unreadable")])
 

@@ -10,14 +10,18 @@ from rulebound import __version__
 from rulebound.errors import RuleboundError
 
 COMMANDS = {
-    "audit": "check assessments against the rules",
+    "audit": "check assessments, claims and answers against the rules",
     "explain": "show how each judgement of a record is derived",
     "repair": "propose the fewest changes that make each record consistent",
     "compare": "how far two assessors agree, and which disagreements matter",
     "sentences": "number the sentences of a trial report",
     "rules": "list, read, prove and compare rule packs",
     "conform": "test a function or a program against a pack, on every path",
+    "ontology": "look up terms, link text and ask what is a kind of what",
     "assess": "have a model assess trial reports, with the rules in the loop",
+    "claim": "have a model verify scientific claims through their premises",
+    "bioasq": "answer and score BioASQ Task B questions",
+    "multihop": "generate, perturb, answer and score multi-hop questions",
     "bench": "run the LogiMed-RoB experiments on your models and data",
     "local-model": "serve a small open model on this machine",
     "demo": "audit the example that comes with rulebound",

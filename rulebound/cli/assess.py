@@ -6,10 +6,9 @@ from collections.abc import Iterator
 from importlib import resources
 from typing import Any
 
-import msgspec
-
 from rulebound.agents.assessor.article import Task
-from rulebound.agents.assessor.run import MODES, Method, assess, failed
+from rulebound.agents.assessor.run import MODES, Method, assess
+from rulebound.agents.checking import failed
 from rulebound.agents.parallel import side_by_side
 from rulebound.audits.api import verify
 from rulebound.audits.checker import checker_for
@@ -48,7 +47,7 @@ def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--mode", choices=MODES, default=MODES[0], help="default: guided")
     parser.add_argument("--rules", default=Method.rules, metavar="NAME|FILE", help="default: rob2")
     options.add_format(parser)
-    calling.add_model_options(parser)
+    calling.add_assessor_options(parser)
 
 
 def run(args: Namespace) -> int:
@@ -80,7 +79,7 @@ def run(args: Namespace) -> int:
     jobs = [(path, outcome) for path in papers for outcome in args.outcome or [""]]
     with progress(len(jobs), "record") as advance:
         records = side_by_side(work, jobs, args.concurrency, advance)
-    output.write([msgspec.json.Encoder().encode_lines(records)], args.output, protected)
+    output.write(output.json_lines(records), args.output, protected)
     verdicts: list[str] = [verify(record, args.rules, "strict").verdict for record in records]
     total = calling.usage(records)
     if args.output != "-":

@@ -10,11 +10,13 @@ from importlib import import_module
 from itertools import chain, islice
 from typing import Any
 
+from rulebound.audits.readers.catalogue import Catalogue
 from rulebound.audits.readers.files import Inputs
 from rulebound.audits.reports.text import notice_lines, printable
 from rulebound.audits.run import Audit
 from rulebound.cli import options, output
 from rulebound.cli.progress import progress
+from rulebound.cli.reading import graph_of
 from rulebound.errors import InputError, RuleboundError
 
 # By format: its module in `reports`, and its function. The first four take results; the rest, records too.
@@ -66,8 +68,10 @@ def run(args: Namespace) -> int:
     inputs = Inputs(args.files)
     is_full = args.source or args.gold or args.by or args.plots or args.format not in _STREAMED
     audit: Any
-    audit, protected = _full_audit(args) if is_full else (Audit(args.rules, args.profile), [])
+    catalogue = Catalogue(args.rules, graph_of(args))
+    audit, protected = _full_audit(args, catalogue) if is_full else (Audit(catalogue, args.profile), [])
     protected += [
+        *args.ontology,
         *(each.path for each in inputs.files),
         *audit.catalogue.named(audit.catalogue.default).pack.files,
     ]
@@ -118,7 +122,7 @@ def run(args: Namespace) -> int:
     return 0 if set(verdicts) == {"consistent"} else 1
 
 
-def _full_audit(args: Namespace) -> tuple[Any, list[str]]:
+def _full_audit(args: Namespace, catalogue: Catalogue) -> tuple[Any, list[str]]:
     """The audit, and the files that it reads beside the inputs."""
     from rulebound.audits.full import USUAL_GROUP, FullAudit
     from rulebound.audits.sources.files import Sources
@@ -127,7 +131,7 @@ def _full_audit(args: Namespace) -> tuple[Any, list[str]]:
         raise InputError(f"{args.source}: there is no such file.")
     sources = Sources(args.source) if args.source else None
     audit = FullAudit(
-        args.rules,
+        catalogue,
         args.profile,
         sources,
         args.by or (USUAL_GROUP if args.format == "html" or args.plots else None),

@@ -14,6 +14,7 @@ from rulebound.agents.client import Client
 from rulebound.agents.parallel import side_by_side
 from rulebound.audits.full import FullAudit
 from rulebound.audits.gold import TAU
+from rulebound.audits.readers.catalogue import Catalogue
 from rulebound.audits.readers.files import Inputs
 from rulebound.audits.records import Record
 from rulebound.audits.reports.html import html_report
@@ -58,7 +59,7 @@ def arguments(parser: ArgumentParser) -> None:
     )
     options.add_rules(parser)
     options.add_format(parser)
-    calling.add_model_options(parser)
+    calling.add_assessor_options(parser)
 
 
 def run(args: Namespace) -> int:
@@ -70,7 +71,7 @@ def run(args: Namespace) -> int:
     if not os.path.exists(args.papers):
         raise InputError(f"{args.papers}: there is no such file.")
     sources = Sources(args.papers)
-    audit = FullAudit(args.rules, "strict", sources, "condition")
+    audit = FullAudit(Catalogue(args.rules), "strict", sources, "condition")
     studies = _studies(args, audit, sources)
     os.makedirs(args.output, exist_ok=True)
     records_path, page, figures, log = (

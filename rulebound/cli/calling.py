@@ -8,7 +8,7 @@ from typing import Any
 from rulebound.agents.assessor.run import Method
 from rulebound.agents.client import Budget, Client, Settings
 from rulebound.agents.runlog import RunLog
-from rulebound.cli import options
+from rulebound.cli import options, output
 from rulebound.errors import RuleboundError
 
 
@@ -17,22 +17,26 @@ def price(text: str) -> tuple[float, float]:
     return first, second
 
 
-def add_model_options(parser: ArgumentParser) -> None:
-    add = parser.add_argument_group("calling the model").add_argument
-    add("--api-base", metavar="URL", help="an OpenAI-compatible server, such as a local one")
-    add(
-        "--context",
-        type=options.count,
-        default=Method.context,
-        metavar="TOKENS",
-        help="the most of a report in one prompt (default: %(default)s)",
-    )
-    add(
+def add_assessor_options(parser: ArgumentParser) -> None:
+    parser.add_argument(
         "--rounds",
         type=options.count,
         default=Method.rounds,
         metavar="N",
         help="of feedback, in repair mode (default: %(default)s)",
+    )
+    add_model_options(parser, Method.context)
+
+
+def add_model_options(parser: ArgumentParser, context: int) -> None:
+    add = parser.add_argument_group("calling the model").add_argument
+    add("--api-base", metavar="URL", help="an OpenAI-compatible server, such as a local one")
+    add(
+        "--context",
+        type=options.count,
+        default=context,
+        metavar="TOKENS",
+        help="the most source text in one prompt (default: %(default)s)",
     )
     add(
         "--concurrency",
@@ -70,8 +74,8 @@ def add_model_options(parser: ArgumentParser) -> None:
     add("--replay", action="store_true", help="take every reply from the log, and call nothing")
 
 
-def clients(args: Namespace, models: Sequence[str], log: str, output: str) -> list[Client]:
-    if os.path.realpath(log) == os.path.realpath(output):
+def clients(args: Namespace, models: Sequence[str], log: str | None, target: str) -> list[Client]:
+    if log and os.path.realpath(log) == os.path.realpath(target):
         raise RuleboundError("--log and --output must be two files.")
     settings = Settings(
         args.api_base, args.concurrency, args.timeout, args.retries, args.reply_tokens, args.price
@@ -80,14 +84,32 @@ def clients(args: Namespace, models: Sequence[str], log: str, output: str) -> li
     return [Client(model, settings, *shared) for model in models]
 
 
-def usage(records: Iterable[dict[str, Any]]) -> dict[str, Any]:
-    """The records' totals, calls that were taken from the log included."""
-    metas = [record["meta"] for record in records]
-    used = [meta["usage"] for meta in metas if "usage" in meta]
+def clients_for(args: Namespace, models: Sequence[str], inputs: Iterable[str]) -> list[Client]:
+    """For a command whose results may go to standard output. Then there is a log only if one is named."""
+    is_file = args.output not in (None, "-")
+    if is_file:
+        output.check_target(args.output, inputs)
+    if args.replay and not (is_file or args.log):
+        raise RuleboundError("--replay needs the run's --log or --output.")
+    return clients(args, models, args.log or (f"{args.output}.log" if is_file else None), args.output or "-")
+
+
+def spent(records: Iterable[dict[str, Any]]) -> dict[str, Any]:
+    """Calls that were taken from the log count too."""
+    used = [record["meta"]["usage"] for record in records if "usage" in record["meta"]]
     costs = [each["cost"] for each in used if each["cost"] is not None]
     return {
         **{name: sum(each[name] for each in used) for name in ("calls", "tokens_in", "tokens_out")},
         "cost": sum(costs) if costs else None,
+    }
+
+
+def usage(records: Iterable[dict[str, Any]]) -> dict[str, Any]:
+    """The totals of assessments."""
+    records = list(records)
+    metas = [record["meta"] for record in records]
+    return {
+        **spent(records),
         "unfinished": sum("unfinished" in meta for meta in metas),
         "ungrounded": sum(len(meta.get("ungrounded", ())) for meta in metas),
         "failed_quotes": sum(

@@ -6,6 +6,7 @@ from typing import Any
 
 from rulebound.audits.compare import compare
 from rulebound.audits.messages import either, excerpt
+from rulebound.audits.readers.catalogue import Catalogue
 from rulebound.audits.reports.figures import named, plural
 from rulebound.audits.reports.text import aligned, wrapped
 from rulebound.audits.values import spoken
@@ -29,7 +30,7 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    report = compare(*(read_selected([path], args.rules) for path in (args.first, args.second)))
+    report = compare(*(read_selected([path], Catalogue(args.rules)) for path in (args.first, args.second)))
     output.write(output.document(report) if args.format == "json" else output.lines(_lines(report)))
     return 1 if report["disagreements"] or report["only_first"] or report["only_second"] else 0
 

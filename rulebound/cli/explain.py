@@ -7,11 +7,13 @@ from typing import Any
 from rulebound.audits.checker import checker_for
 from rulebound.audits.explain import explain
 from rulebound.audits.messages import either, listed
+from rulebound.audits.readers.catalogue import Catalogue
+from rulebound.audits.reasoning.explain import explain_reasoning
 from rulebound.audits.records import SCHEMA_VERSION, Unreadable
 from rulebound.audits.reports.text import heading, printable, wrapped
 from rulebound.audits.values import spoken
 from rulebound.cli import options, output
-from rulebound.cli.reading import read_selected
+from rulebound.cli.reading import graph_of, read_selected
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -24,7 +26,7 @@ def run(args: Namespace) -> int:
     verdicts = set()
 
     def explained() -> Iterator[dict[str, Any]]:
-        for item in read_selected(args.files, args.rules, args.id):
+        for item in read_selected(args.files, Catalogue(args.rules, graph_of(args)), args.id):
             if isinstance(item, Unreadable):
                 found = {
                     "id": item.id or item.where,
@@ -32,6 +34,8 @@ def run(args: Namespace) -> int:
                     "verdict": "unreadable",
                     "cause": item.cause,
                 }
+            elif item.body is not None:
+                found = explain_reasoning(item)
             else:
                 found = explain(item, checker_for(item.rules))
             verdicts.add(found["verdict"])
@@ -48,6 +52,8 @@ def _record_lines(record: dict[str, Any]) -> Iterator[str]:
     yield f"{heading(record['id'], record['where'])}  ({record['verdict']})"
     if "cause" in record:
         yield wrapped(record["cause"], "  ")
+    if "parts" in record:
+        yield from _reasoning_lines(record)
     for each in record.get("judgements", ()):
         stated = f"stated {either([each['stated']])}" if each["stated"] else "not stated"
         yield printable(f"  {each['subject']} {each['title']}: {either(each['possible'])}, {stated}")
@@ -57,6 +63,19 @@ def _record_lines(record: dict[str, Any]) -> Iterator[str]:
             yield from _tree_lines(tree, "    ")
         yield from (wrapped(text, "      ", "    ") for text in _insight_lines(each))
     yield ""
+
+
+def _reasoning_lines(record: dict[str, Any]) -> Iterator[str]:
+    for part in record["parts"]:
+        yield wrapped(f"{part['subject']}: {', '.join(part['facts'])}", "      ", "  ")
+        if part["ontology"]:
+            yield wrapped(" ".join([f"The ontology {part['ontology']} it.", *part["remarks"]]), "    ")
+        yield from (printable(f"      {edge}") for edge in part["path"])
+    for subject, values in record["possible"].items():
+        yield f"  As {subject}, the rules allow {either(values) or 'nothing'}."
+    for tree in record["derivation"]:
+        yield from map(printable, (line for text in _tree_lines(tree, "  ") for line in text.split("\n")))
+    yield from (wrapped(text, "    ", "  - ") for text in record["findings"])
 
 
 def _insight_lines(each: dict[str, Any]) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """Arguments that several commands share."""
 
 from argparse import ArgumentParser
+from typing import Any
 
 
 def add_inputs(parser: ArgumentParser) -> None:
@@ -11,6 +12,7 @@ def add_inputs(parser: ArgumentParser) -> None:
         help="a workbook, table, JSON, JSON Lines or a model's reply; a folder of them; or - for standard input",
     )
     add_rules(parser)
+    add_ontology(parser)
 
 
 def add_rules(parser: ArgumentParser) -> None:
@@ -21,6 +23,25 @@ def add_rules(parser: ArgumentParser) -> None:
     )
 
 
+def add_ontology(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("the ontology").add_argument
+    add(
+        "--ontology",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="OBO, OWL, an edge list, or a UMLS folder; repeat it to load several (default: hpo)",
+    )
+    add("--umls-source", action="append", default=[], metavar="SAB", help="keep only these UMLS vocabularies")
+    add(
+        "--umls-language",
+        action="append",
+        default=[],
+        metavar="LAT",
+        help="keep these UMLS languages (default: ENG)",
+    )
+
+
 def add_profile(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--profile",
@@ -28,6 +49,12 @@ def add_profile(parser: ArgumentParser) -> None:
         default="official",
         help="strict makes overrides and escalation errors, and a level left out incomplete",
     )
+
+
+def add_action(actions: Any, name: str, summary: str) -> ArgumentParser:
+    """A subcommand of a command."""
+    action: ArgumentParser = actions.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+    return action
 
 
 def add_format(parser: ArgumentParser, *formats: str) -> None:

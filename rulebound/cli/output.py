@@ -1,13 +1,15 @@
 """Where a command's results go."""
 
-import contextlib
 import json
 import os
 import sys
 from collections.abc import Iterable
 from typing import Any
 
+import msgspec
+
 from rulebound.errors import RuleboundError
+from rulebound.storage import whole
 
 
 def write(chunks: Iterable[bytes], path: str | None = None, inputs: Iterable[str] = ()) -> None:
@@ -21,17 +23,16 @@ def write(chunks: Iterable[bytes], path: str | None = None, inputs: Iterable[str
         with open(path, "wb") as device:
             device.writelines(chunks)
         return
-    target = os.path.realpath(path)
-    partial = os.path.join(os.path.dirname(target), f".rulebound-{os.urandom(6).hex()}.partial")
     try:
-        with open(partial, "xb") as file:
+        with whole(os.path.realpath(path)) as partial, open(partial, "xb") as file:
             file.writelines(chunks)
-        os.replace(partial, target)
     except OSError as error:
         raise RuleboundError(f"{path} cannot be written: {error.strerror}.") from None
-    finally:
-        with contextlib.suppress(OSError):
-            os.unlink(partial)
+
+
+def aside(chunks: Iterable[bytes]) -> None:
+    """To standard error."""
+    sys.stderr.write(b"".join(chunks).decode())
 
 
 def check_target(path: str, inputs: Iterable[str]) -> None:
@@ -52,6 +53,10 @@ def _is_same(path: str, other: str) -> bool:
 
 def lines(texts: Iterable[str]) -> Iterable[bytes]:
     return (f"{text}\n".encode(errors="replace") for text in texts)
+
+
+def json_lines(values: Iterable[Any]) -> Iterable[bytes]:
+    return (msgspec.json.encode(each) + b"\n" for each in values)
 
 
 def document(value: Any) -> Iterable[bytes]:

@@ -4,11 +4,14 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from typing import Any
 
+from rulebound.audits.checker import require_assessments
 from rulebound.audits.records import SCHEMA_VERSION
 from rulebound.audits.reports.figures import plural
 from rulebound.audits.reports.text import assignment, wrapped
 from rulebound.cli import options, output
+from rulebound.rules.tree import ASSESSMENT
 from rulebound.solver import diff as differences
+from rulebound.solver.bounded import ABSENT, PARTS, BoundedProver
 from rulebound.solver.cache import compiled
 from rulebound.solver.proofs import Prover
 from rulebound.solver.tables import Compiled
@@ -35,6 +38,14 @@ def check_arguments(parser: ArgumentParser) -> None:
         "--monotonic", action="store_true", help="also report where a worse answer improves a judgement"
     )
     parser.add_argument(
+        "--size",
+        type=int,
+        choices=range(1, 17),
+        default=8,
+        metavar="N",
+        help="for claims and answers: the most premises or hops (default: 8)",
+    )
+    parser.add_argument(
         "--smt", metavar="FILE", help="also write the obligations as SMT-LIB, for another solver"
     )
     _add_timeout(parser)
@@ -42,7 +53,8 @@ def check_arguments(parser: ArgumentParser) -> None:
 
 def check(args: Namespace) -> int:
     found = compiled(args.pack)
-    prover = Prover(found.pack)
+    is_bounded = found.pack.kind != ASSESSMENT
+    prover = BoundedProver(found.pack, args.size) if is_bounded else Prover(found.pack)
     obligations = [*prover.obligations(), *(prover.monotonicity() if args.monotonic else ())]
     if args.smt:
         output.write(output.lines(prover.script(obligations)), args.smt, found.pack.files)
@@ -58,6 +70,17 @@ def check(args: Namespace) -> int:
         "paths": {subject: table.size() for subject, table in found.tables.items()},
         "checks": checks,
     }
+    if is_bounded:
+        parts = PARTS.get(found.pack.kind)
+        report["bound"] = (
+            f"every record with up to {args.size} {parts}"
+            if parts
+            else "well formed, with no records to prove anything of"
+        )
+        for each in results:
+            each["counterexample"] = [
+                {k: v for k, v in one.items() if v != ABSENT} for one in each["counterexample"]
+            ]
     if args.monotonic:
         report["monotonic"] = results[len(checks) :]
     if args.smt != "-":
@@ -73,9 +96,8 @@ def _judgements(found: Compiled, example: dict[str, str]) -> dict[str, list[str]
 
 
 def _check_lines(report: dict[str, Any]) -> Iterator[str]:
-    yield wrapped(
-        f"{report['pack']}: paths in {', '.join(f'{subject} {n:,}' for subject, n in report['paths'].items())}."
-    )
+    paths = ", ".join(f"{subject} {n:,}" for subject, n in report["paths"].items())
+    yield wrapped(f"{report['pack']}: {report.get('bound') or f'paths in {paths}'}.")
     for name, title in _TITLES.items():
         if group := [each for each in report["checks"] if each["property"] == name]:
             failed = [each for each in group if each["status"] != "proved"]
@@ -91,7 +113,7 @@ def _check_lines(report: dict[str, Any]) -> Iterator[str]:
 
 def _failure_lines(result: dict[str, Any]) -> Iterator[str]:
     said = (
-        "Z3 gave no answer in time"
+        result.get("cause", "Z3 gave no answer in time")
         if result["status"] == "unproved"
         else f"it is not so that {result['claim'].rstrip('.')}"
     )
@@ -101,7 +123,9 @@ def _failure_lines(result: dict[str, Any]) -> Iterator[str]:
             "not a valid path" if found is None else " and ".join(found) or "no judgement"
             for found in judgements.values()
         ]
-        yield wrapped(f"{assignment(example)} -> {', '.join(outcomes)}", " " * 15, " " * 13)
+        yield wrapped(
+            f"{assignment(example)} -> {', '.join(outcomes)}".removesuffix(" -> "), " " * 15, " " * 13
+        )
 
 
 def diff_arguments(parser: ArgumentParser) -> None:
@@ -114,6 +138,8 @@ def diff_arguments(parser: ArgumentParser) -> None:
 
 def diff(args: Namespace) -> int:
     packs = compiled(args.pack), compiled(args.other)
+    for each in packs:
+        require_assessments(each.pack)
     report = {
         "schema_version": SCHEMA_VERSION,
         "packs": [{"name": p.pack.name, "digest": p.digest} for p in packs],

@@ -1,22 +1,43 @@
 """Reading records for a command that works on them one by one."""
 
 import sys
-from collections.abc import Iterator
+from argparse import Namespace
+from collections.abc import Callable, Iterator
+from typing import Any
 
-from rulebound.audits.readers.catalogue import Catalogue
+from rulebound.audits.readers.catalogue import Catalogue, graph_source
 from rulebound.audits.readers.files import Inputs
 from rulebound.audits.readers.json_lines import decoded
 from rulebound.audits.records import Notice, Record, Unreadable
 from rulebound.audits.reports.text import printable
+from rulebound.cli.progress import progress
 from rulebound.errors import InputError
 from rulebound.rules.diagnostics import suggest
 
 
+def ontologies_of(args: Namespace) -> Any:
+    from rulebound.ontology.sources import Ontologies
+
+    return Ontologies(*(tuple(each) for each in (args.ontology, args.umls_source, args.umls_language)))
+
+
+def graph_of(args: Namespace) -> Callable[[], Any]:
+    """An ontology that is named is opened at once, so that a fault in it comes before any other work."""
+    if not args.ontology:
+        return graph_source(None)
+    from rulebound.ontology.graph import open_graph
+
+    graph = open_graph(ontologies_of(args), progress)
+    for source, text in graph.notices():
+        print(printable(f"{source}: {text}"), file=sys.stderr)
+    return lambda: graph
+
+
 def read_selected(
-    paths: list[str], rules: str | None, wanted: str | None = None
+    paths: list[str], catalogue: Catalogue, wanted: str | None = None
 ) -> Iterator[Record | Unreadable]:
     """The records, or those with the wanted id or study. Notices go to standard error."""
-    inputs, catalogue = Inputs(paths), Catalogue(rules)
+    inputs = Inputs(paths)
     catalogue.named(catalogue.default)
     notices: set[Notice] = set()
     passed: list[str] = []

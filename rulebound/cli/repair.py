@@ -4,16 +4,15 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-import msgspec
-
-from rulebound.audits.messages import excerpt
+from rulebound.audits.messages import changed_value
+from rulebound.audits.readers.catalogue import Catalogue
 from rulebound.audits.readers.files import Inputs
 from rulebound.audits.records import SCHEMA_VERSION
 from rulebound.audits.repairs import KEEP, repair
 from rulebound.audits.reports.figures import plural
 from rulebound.audits.reports.text import heading, wrapped
 from rulebound.cli import options, output
-from rulebound.cli.reading import read_selected
+from rulebound.cli.reading import graph_of, read_selected
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -36,7 +35,7 @@ def run(args: Namespace) -> int:
 
     def repairs() -> Iterator[dict[str, Any]]:
         nonlocal all_held
-        for item in read_selected(args.files, args.rules, args.id):
+        for item in read_selected(args.files, Catalogue(args.rules, graph_of(args)), args.id):
             found = repair(item, args.profile, args.keep)
             all_held &= _is_sound(found)
             yield found
@@ -45,10 +44,14 @@ def run(args: Namespace) -> int:
     if args.format == "json":
         chunks = output.document({"schema_version": SCHEMA_VERSION, "records": list(repairs())})
     elif args.format == "jsonl":
-        chunks = (msgspec.json.encode(each) + b"\n" for each in repairs())
+        chunks = output.json_lines(repairs())
     else:
         chunks = output.lines(_lines(repairs(), args.keep))
-    output.write(chunks, args.output, [*(each.path for each in Inputs(args.files).files), args.rules or ""])
+    output.write(
+        chunks,
+        args.output,
+        [*(each.path for each in Inputs(args.files).files), args.rules or "", *args.ontology],
+    )
     return 0 if all_held else 1
 
 
@@ -66,11 +69,14 @@ def _lines(repairs: Iterable[dict[str, Any]], keep: str) -> Iterator[str]:
         yield f"{heading(each['id'], each['where'])}  (then {each['verdict']})"
         for change in each["changes"]:
             yield wrapped(
-                f"change  {change['subject']}: {excerpt(change['from']) or 'blank'} -> {change['to']}", "  "
+                f"change  {change['subject']}: {changed_value(change['from'])} -> {changed_value(change['to'], 'withdrawn')}",
+                "  ",
             )
         for question in each["questions"]:
             yield wrapped(
-                f"answer  {question['subject']}: {question['text']} ({', '.join(question['choices'])})",
+                f"answer  {question['subject']}: {question['text']} ({', '.join(question['choices'])})".removesuffix(
+                    " ()"
+                ),
                 " " * 10,
                 "  ",
             )

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import Any
 
+from rulebound.audits.checker import require_assessments
 from rulebound.audits.reports.csv import encode_rows
 from rulebound.audits.reports.text import wrapped
 from rulebound.audits.schema import record_schema
@@ -22,9 +23,7 @@ def arguments(parser: ArgumentParser) -> None:
     actions = parser.add_subparsers(dest="action", metavar="ACTION", required=True)
 
     def add(name: str, function: Any, summary: str, *formats: str) -> ArgumentParser:
-        action: ArgumentParser = actions.add_parser(
-            name, help=summary, description=summary, allow_abbrev=False
-        )
+        action = options.add_action(actions, name, summary)
         if name != "list":
             action.add_argument("pack", metavar="PACK", help="a shipped pack's name, or a file")
         options.add_format(action, *formats)
@@ -68,6 +67,11 @@ def _pack_lines(pack: dict[str, Any]) -> Iterator[str]:
     yield from (
         f"{key.capitalize()}: {pack[key]}" for key in ("source", "version", "extends", "digest") if pack[key]
     )
+    for title, key in (("Given by the record and the graph", "given"), ("Findings", "findings")):
+        yield from [f"\n{title}"] if pack[key] else []
+        for each in pack[key]:
+            said = f"{each['severity']} {each['code']}" if key == "findings" else each["description"]
+            yield wrapped(f"{each['name']}({', '.join(each['columns'])})  {said}", "      ", "  ")
     if pack["definitions"]:
         yield "\nDefinitions"
         yield from _rule_lines(pack["definitions"])
@@ -101,6 +105,7 @@ def _schema(args: Namespace) -> None:
 
 
 def _table(args: Namespace) -> None:
+    require_assessments(compiled(args.pack).pack)
     table = table_of(compiled(args.pack), args.domain)
     if table.size() > MAX_ROWS:
         raise RuleboundError(f"{table.subject} has {table.size():,} paths; at most {MAX_ROWS:,} are listed.")

@@ -1,4 +1,4 @@
-"""Statements to a pack: follows `extends`, applies `drop`, and checks the declarations."""
+"""Statements to a pack: follows `extends` and applies `drop`."""
 
 import os
 
@@ -6,15 +6,15 @@ from msgspec.structs import replace
 
 from rulebound.errors import PackError
 from rulebound.rules import sources
+from rulebound.rules.declarations import check_declarations
 from rulebound.rules.diagnostics import Fault, suggest
 from rulebound.rules.parse import Cues, Drop, Header, Rank, Statement, parse
-from rulebound.rules.spelling import fold, written
 from rulebound.rules.tree import (
-    INPUTS,
-    NA,
+    ASSESSMENT,
+    GRAPH,
+    KINDS,
     OUTPUTS,
     OVERALL,
-    VIOLATION,
     Enum,
     Interchange,
     Pack,
@@ -27,9 +27,6 @@ from rulebound.rules.tree import (
     atoms,
     constants,
 )
-
-MAX_SUBJECTS = 200
-TYPES = ("Question", "Domain", "Number")
 
 
 def assemble(path: str, files: dict[str, str]) -> Pack:
@@ -61,25 +58,29 @@ def assemble(path: str, files: dict[str, str]) -> Pack:
         rules=tuple(draft.rules),
         interchanges=tuple(draft.interchanges.values()),
         selector=draft.selector,
+        kind=_kind([each for each, _ in lineage]),
     )
-    _check_declarations(pack, header)
+    check_declarations(pack, header.place)
     return pack
 
 
-def _lineage(path: str, files: dict[str, str]) -> list[tuple[Header, list[Statement]]]:
-    lineage: list[tuple[Header, list[Statement]]] = []
-    while True:
-        files[path] = sources.read(path)
-        header, statements = parse(files[path], path)
-        lineage.insert(0, (header, statements))
-        if not header.extends:
-            return lineage
+def _lineage(
+    path: str, files: dict[str, str], below: tuple[str, ...] = ()
+) -> list[tuple[Header, list[Statement]]]:
+    """Each pack after those that it extends. One that is reached twice is read once."""
+    files[path] = sources.read(path)
+    header, statements = parse(files[path], path)
+    lineage = []
+    for name in header.extends:
         try:
-            path = sources.locate(header.extends, beside=path)
+            above = sources.locate(name, beside=path)
         except PackError as error:
-            raise Fault(header.place, f'cannot find "{header.extends}"', str(error)) from None
-        if any(os.path.samefile(path, earlier) for earlier in files):
+            raise Fault(header.place, f'cannot find "{name}"', str(error)) from None
+        if any(os.path.samefile(above, each) for each in (*below, path)):
             raise Fault(header.place, "packs extend each other in a circle", "Remove one `extends`.")
+        if not any(os.path.samefile(above, each) for each in files):
+            lineage += _lineage(above, files, (*below, path))
+    return [*lineage, (header, statements)]
 
 
 class _Draft:
@@ -223,44 +224,14 @@ def _resolved(subject: Subject, draft: _Draft) -> Subject:
     return replace(subject, values=values, ranks=ranks)
 
 
-def _check_declarations(pack: Pack, header: Header) -> None:
-    if not pack.domains:
-        raise Fault(header.place, "the pack has no domain", 'Declare one: domain "D1" : MyEnum.')
-    if len(pack.subjects) > MAX_SUBJECTS:
-        raise Fault(header.place, f"more than {MAX_SUBJECTS} questions and domains", "Split the pack.")
-    for enum in pack.enums.values():
-        if enum.name in TYPES:
-            raise Fault(enum.place, f"{enum.name} is a built-in type", "Choose another name.")
-        if len({fold(value) for value in (*enum.values, NA, "")}) != len(enum.values) + 2:
-            hint = "Values must differ in more than case and punctuation. For NA, mark a question `optional`."
-            raise Fault(enum.place, f"{enum.name} repeats a value, or holds NA", hint)
-    for spelling in pack.spellings:
-        if spelling.enum not in pack.enums:
-            raise Fault(spelling.place, f'unknown enum "{spelling.enum}"', suggest(spelling.enum, pack.enums))
-        if spelling.value not in (*(values := pack.enums[spelling.enum].values), NA, None):
+def _kind(headers: list[Header]) -> str:
+    kind = ASSESSMENT
+    for header in (each for each in headers if each.checks):
+        if header.checks not in KINDS:
+            raise Fault(header.place, f'a pack cannot check "{header.checks}"', suggest(header.checks, KINDS))
+        if kind not in (ASSESSMENT, GRAPH, header.checks):
             raise Fault(
-                spelling.place,
-                f'"{spelling.value}" is not in {spelling.enum}',
-                suggest(spelling.value, values),
+                headers[-1].place, f"it would check both {kind}s and {header.checks}s", "Make two packs."
             )
-    for name in pack.enums:
-        written(pack, name)
-    for relation in pack.relations.values():
-        if relation.name in (*INPUTS, *OUTPUTS, VIOLATION, "questions"):
-            raise Fault(relation.place, f'"{relation.name}" is built in', "Choose another name.")
-        for column in relation.columns:
-            if column not in (types := (*TYPES, *pack.enums)):
-                raise Fault(relation.place, f'unknown type "{column}"', suggest(column, types))
-    for subject in pack.judged.values():
-        if subject.optional and pack.inputs(subject.id):
-            raise Fault(subject.place, "a derived judgement cannot be optional", "Remove `optional`.")
-    if pack.overall and pack.enums[pack.overall.enum].sign == "|":
-        hint = "List its values from best to worst, with < or > between them."
-        raise Fault(pack.overall.place, f"the conclusion's enum {pack.overall.enum} has no order", hint)
-    answers = {value for question in pack.questions.values() for value in question.values}
-    for interchange in pack.interchanges:
-        for value in interchange.values:
-            if value not in answers:
-                raise Fault(
-                    interchange.place, f'no question allows "{value}"', suggest(value, sorted(answers))
-                )
+        kind = header.checks
+    return kind

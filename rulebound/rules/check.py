@@ -30,6 +30,7 @@ class _Type(NamedTuple):
     name: str
     """An enum, Question, Domain or Number; empty for the values of several enums."""
     values: tuple[str, ...] = ()
+    is_open: bool = False
 
 
 _NUMBER = _Type("Number")
@@ -58,7 +59,8 @@ def _check_rule(pack: Pack, rule: Rule) -> Rule:
             _unify(term, column, scope)
     # A finding names the rule behind it, so a rule that decides something always has a name.
     name = rule.name
-    if not name and head.relation in OUTPUTS:
+    declared = pack.relations.get(head.relation)
+    if not name and (head.relation in OUTPUTS or (declared and declared.reports)):
         name = f"{os.path.basename(rule.place.file)}:{rule.place.line}"
     return replace(rule, bodies=tuple(bodies), name=name)
 
@@ -153,7 +155,7 @@ def _unify(term: Term, column: _Type, scope: _Scope) -> None:
             raise Fault(
                 term.place, f"expected {column.name or 'a value'}, not a number", "Put ids in quotes."
             )
-        elif term.value not in column.values:
+        elif term.value not in column.values and not column.is_open:
             message = f'"{term.value}" is not a {column.name or "value"} that is allowed here'
             raise Fault(term.place, message, suggest(term.value, column.values))
         return
@@ -201,5 +203,5 @@ def _values_of(subjects: Iterable[Subject]) -> _Type:
 
 def _named(pack: Pack, name: str) -> _Type:
     if name in pack.enums:
-        return _Type(name, pack.enums[name].values)
+        return _Type(name, pack.enums[name].values, not pack.enums[name].values)
     return _Type(name, {"Question": tuple(pack.questions), "Domain": tuple(pack.domains), "Number": ()}[name])

@@ -2,7 +2,9 @@
 
 from typing import Any
 
-from rulebound.rules.tree import OVERALL, VIOLATION, Pack, Rule, atoms, constants
+from msgspec.structs import asdict
+
+from rulebound.rules.tree import OVERALL, VIOLATION, Pack, Relation, Rule, atoms, constants
 
 
 def overview(pack: Pack) -> dict[str, Any]:
@@ -12,6 +14,7 @@ def overview(pack: Pack) -> dict[str, Any]:
         "source": pack.source,
         "version": pack.version,
         "extends": pack.lineage[-2] if pack.lineage[1:] else None,
+        "kind": pack.kind,
         "domains": list(pack.domains),
         "questions": len(pack.questions),
         "checks_answers": bool(pack.questions),
@@ -23,6 +26,10 @@ def describe(pack: Pack) -> dict[str, Any]:
     properties = [(rule.name, rule.description) for rule in pack.rules if rule.head.relation == VIOLATION]
     properties += [(each.name, each.description) for each in pack.interchanges]
     return overview(pack) | {
+        "given": [_relation(each) for each in pack.relations.values() if each.given],
+        "findings": [
+            _relation(each) | asdict(each.reports) for each in pack.relations.values() if each.reports
+        ],
         "definitions": [_rule(rule) for rule, home in homes if not home],
         "judgements": [
             {
@@ -42,6 +49,10 @@ def describe(pack: Pack) -> dict[str, Any]:
     }
 
 
+def _relation(relation: Relation) -> dict[str, Any]:
+    return {"name": relation.name, "columns": relation.columns, "description": relation.description}
+
+
 def _rule(rule: Rule) -> dict[str, str]:
     return {
         "name": rule.name,
@@ -52,6 +63,8 @@ def _rule(rule: Rule) -> dict[str, str]:
 
 
 def _home(pack: Pack, rule: Rule) -> str | None:
+    if not pack.domains:
+        return None
     every = [rule.head, *(atom for atom, _ in atoms(rule))]
     if any(atom.relation in ("overall", "permitted", "stated") for atom in every):
         return OVERALL

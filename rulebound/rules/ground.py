@@ -2,7 +2,7 @@
 
 import operator
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from rulebound.rules.diagnostics import Fault
@@ -59,10 +59,10 @@ class _Match(NamedTuple):
     premises: tuple[tuple[Fact, Formula], ...] = ()
 
 
-def ground(pack: Pack) -> Program:
-    inputs: list[Fact] = [
-        ("answer", q.id, value) for q in pack.questions.values() for value in (*q.values, NA)
-    ]
+def ground(pack: Pack, possible: Iterable[Fact] = ()) -> Program:
+    """`possible` has the facts that a record may give to open relations."""
+    inputs = list(possible)
+    inputs += [("answer", q.id, value) for q in pack.questions.values() for value in (*q.values, NA)]
     inputs += [("stated", domain.id, value) for domain in pack.domains.values() for value in domain.values]
     given: list[Fact] = [("asked", question) for question in pack.questions if not pack.asking(question)]
     grounder = _Grounder(inputs + given)
@@ -114,7 +114,7 @@ class _Grounder:
 
     def step(self, literal: Literal, binding: _Binding) -> Iterator[_Match]:
         if isinstance(literal, Compare):
-            if _holds(literal, binding):
+            if compares(literal, binding):
                 yield _Match(binding)
         elif isinstance(literal, Aggregate):
             yield from self.aggregate(literal, binding)
@@ -161,7 +161,7 @@ class _Grounder:
                 yield _Match({**binding, aggregate.result.name: result}, (condition,), tuple(resting))
 
 
-def _holds(compare: Compare, binding: _Binding) -> bool:
+def compares(compare: Compare, binding: _Binding) -> bool:
     values = [value_of(term, binding) for term in compare.terms]
     if compare.scale:
         if not set(values) <= set(compare.scale):

@@ -6,13 +6,16 @@ from rulebound.rules.diagnostics import located
 from rulebound.rules.ground import Program, ground
 from rulebound.rules.scope import check_scope
 from rulebound.rules.stratify import stratify
-from rulebound.rules.tree import Pack
+from rulebound.rules.tree import ASSESSMENT, Pack
 
 
 def load(path: str) -> tuple[Pack, Program]:
     files: dict[str, str] = {}
     with located(files):
         pack = stratify(check(assemble(path, files)))
+        if pack.kind != ASSESSMENT:
+            # Open relations have no end of values to put in place of a variable.
+            return pack, Program([], [], [])
         program = ground(pack)
         check_scope(pack, program)
     return pack, program

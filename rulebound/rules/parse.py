@@ -24,6 +24,7 @@ from rulebound.rules.tree import (
     Literal,
     Place,
     Relation,
+    Reporting,
     Rule,
     Selector,
     Spelling,
@@ -51,7 +52,8 @@ class Header(Struct, frozen=True):
     name: str
     description: str
     place: Place
-    extends: str = ""
+    extends: tuple[str, ...] = ()
+    checks: str = ""
     source: str = ""
     version: str = ""
 
@@ -149,7 +151,10 @@ class _Builder:
         parts, place = node.children, self.place(node)
         match node.data:
             case "header":
-                options = {str(option.data): _text(option.children[0]) for option in parts[1:]}
+                options: dict[str, Any] = {
+                    str(each.data): (_texts if each.data == "extends" else _text)(each.children[0])
+                    for each in parts[1:]
+                }
                 return Header(_text(parts[0]), description, place, **options)
             case "enum":
                 signs = {str(sign.children[0]) for sign in parts[2::2]} or {"|"}
@@ -169,7 +174,14 @@ class _Builder:
             case "conclusion":
                 return _with_options(Subject(OVERALL, str(parts[0]), place, description), parts[1:])
             case "relation":
-                return Relation(str(parts[0]), tuple(map(str, parts[1:])), place)
+                name, *columns, role = parts
+                given = bool(role) and role.data == "given"
+                reports = (
+                    Reporting(*(_text(each) if each else "" for each in role.children))
+                    if role and not given
+                    else None
+                )
+                return Relation(str(name), tuple(map(str, columns)), place, given, reports, description)
             case "drop":
                 kinds = {"STRING": "domain", "LABEL": "rule", "NAME": "relation"}
                 return Drop(tuple((kinds[t.type], _text(t).lstrip("@"), self.place(t)) for t in parts))

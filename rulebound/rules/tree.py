@@ -6,6 +6,7 @@ from msgspec import Struct
 
 NA = "NA"
 OVERALL = "overall"
+ASSESSMENT, CLAIM, ANSWER, GRAPH = KINDS = ("assessment", "claim", "answer", "graph")
 
 Value = str | int
 Fact = tuple[Value, ...]
@@ -78,7 +79,7 @@ class Rule(Struct, frozen=True):
 class Enum(Struct, frozen=True):
     name: str
     values: tuple[str, ...]
-    """An ordered enum runs from best to worst."""
+    """An ordered enum runs from best to worst. An open one lists none: any text is a value."""
     sign: str
     """`<` or `>` between neighbours of an ordered enum, `|` for one with no order."""
     place: Place
@@ -126,10 +127,26 @@ class Subject(Struct, frozen=True):
         return (*self.values, NA) if self.optional else self.values
 
 
+class Reporting(Struct, frozen=True):
+    """Each fact of a relation is a finding."""
+
+    severity: str
+    code: str
+    level: str
+    subject: str = ""
+    """Empty where the fact's first argument is the subject."""
+    among: str = ""
+    """A given relation: there is a finding for each minimal set of its facts that leads here."""
+
+
 class Relation(Struct, frozen=True):
     name: str
     columns: tuple[str, ...]
     place: Place
+    given: bool = False
+    """A record or the graph supplies facts of it."""
+    reports: Reporting | None = None
+    description: str = ""
 
 
 class Selector(Struct, frozen=True):
@@ -172,6 +189,8 @@ class Pack(Struct, frozen=True):
     interchanges: tuple[Interchange, ...]
     selector: Selector | None
     strata: tuple[Stratum, ...] = ()
+    kind: str = ASSESSMENT
+    """What its records are. Any other kind has open relations in place of questions and domains."""
 
     @property
     def judged(self) -> dict[str, Subject]:

@@ -7,18 +7,13 @@ from functools import cache
 
 import msgspec
 
-from rulebound import rules
+from rulebound import rules, storage
 from rulebound.errors import PackError
 from rulebound.rules import sources
 from rulebound.solver.tables import Compiled
 
 _CHECKSUM = hashlib.sha256().digest_size
 _loaded: dict[str, Compiled] = {}
-
-
-def directory() -> str:
-    home = os.environ.get("XDG_CACHE_HOME") or os.path.join(os.path.expanduser("~"), ".cache")
-    return os.environ.get("RULEBOUND_CACHE") or os.path.join(home, "rulebound")
 
 
 def compiled(pack: str | os.PathLike[str]) -> Compiled:
@@ -30,7 +25,7 @@ def compiled(pack: str | os.PathLike[str]) -> Compiled:
     found = _loaded.get(pack)
     if found is None or not _is_current(found):
         key = hashlib.sha256(_compiler() + os.fsencode(path) + sources.read(path).encode()).hexdigest()
-        entry = os.path.join(directory(), f"pack-{key[:32]}.bin")
+        entry = os.path.join(storage.directory(), f"pack-{key[:32]}.bin")
         found = _read(entry)
         if found is None:
             from rulebound.solver.compile import compile_pack
@@ -73,13 +68,8 @@ def _read(entry: str) -> Compiled | None:
 
 
 def _write(entry: str, found: Compiled) -> None:
-    partial = f"{entry}.{os.urandom(4).hex()}"
-    try:
+    with contextlib.suppress(OSError, UnicodeError):
         data = msgspec.msgpack.encode(found)
         os.makedirs(os.path.dirname(entry), exist_ok=True)
-        with open(partial, "wb") as file:
+        with storage.whole(entry) as partial, open(partial, "wb") as file:
             file.write(hashlib.sha256(data).digest() + data)
-        os.replace(partial, entry)
-    except (OSError, UnicodeError):
-        with contextlib.suppress(OSError):
-            os.unlink(partial)

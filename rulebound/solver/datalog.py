@@ -48,6 +48,10 @@ def derive(pack: Pack, values: Mapping[str, str]) -> Model:
     facts: list[Fact] = [("answer", id_, value) for id_, value in values.items() if id_ in pack.questions]
     facts += [("stated", id_, value) for id_, value in values.items() if id_ in pack.domains and value != NA]
     facts += [("asked", question) for question in pack.questions if not pack.asking(question)]
+    return derive_from(pack, facts)
+
+
+def derive_from(pack: Pack, facts: Iterable[Fact]) -> Model:
     engine = _Engine(facts)
     for stratum in pack.strata:
         rules = [pack.rules[index] for index in stratum.rules if pack.rules[index].head.relation != VIOLATION]

@@ -8,7 +8,9 @@ from typing import Any, NamedTuple
 
 from rulebound.rules.scope import readings
 from rulebound.rules.tree import OVERALL, VIOLATION, Interchange, Pack, Subject
-from rulebound.solver.smt import LOGIC, Encoding, Solver, comment, every, some, total
+from rulebound.solver.smt import LOGIC, Encoding, Fields, Solver, comment, every, some, total
+
+OUT_OF_REACH = "nothing"
 
 
 class Obligation(NamedTuple):
@@ -24,8 +26,8 @@ class Obligation(NamedTuple):
 
 
 class Prover:
-    def __init__(self, pack: Pack) -> None:
-        self.pack, self.a, self.b = pack, Encoding(pack, "a"), Encoding(pack, "b")
+    def __init__(self, pack: Pack, fields: Fields | None = None) -> None:
+        self.pack, self.a, self.b = pack, Encoding(pack, "a", fields), Encoding(pack, "b", fields)
         self.inputs = {subject: [each.id for each in pack.inputs(subject)] for subject in pack.derived}
 
     def obligations(self) -> Iterator[Obligation]:
@@ -161,12 +163,18 @@ class Prover:
         for each in obligations:
             shown = [(encoding, each.show) for encoding in (self.a, self.b)[: 1 + each.paired] if each.show]
             answer, examples = solver.ask(each.formula, shown)
-            status = "unproved" if answer == "unknown" else "proved" if answer == each.wants else "refuted"
+            is_open = answer == "unknown" or each.wants == OUT_OF_REACH
+            status = "unproved" if is_open else "proved" if answer == each.wants else "refuted"
             yield {
                 "property": each.property,
                 "subject": each.subject,
                 "claim": each.claim,
                 "status": status,
+                **(
+                    {"cause": "it speaks of facts that these proofs do not range over"}
+                    if each.wants == OUT_OF_REACH
+                    else {}
+                ),
                 "counterexample": examples if status == "refuted" else [],
             }
 

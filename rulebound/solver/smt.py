@@ -12,6 +12,8 @@ from rulebound.rules.ground import Clause, Formula, ground
 from rulebound.rules.tree import NA, OVERALL, Fact, Pack
 
 LOGIC = "(set-logic QF_LIA)"
+Fields = dict[str, dict[str, list[Fact]]]
+"""For each field of a record, and each value of it: the facts that it gives."""
 
 
 def every(terms: Iterable[str]) -> str:
@@ -37,14 +39,23 @@ def comment(text: str) -> str:
 class Encoding:
     """One record's worth of variables, and every fact of the pack as a formula over them."""
 
-    def __init__(self, pack: Pack, prefix: str = "a") -> None:
-        self.pack, self.prefix, self.program = pack, prefix, ground(pack)
+    def __init__(self, pack: Pack, prefix: str = "a", fields: Fields | None = None) -> None:
+        """`fields` describes the records of a pack with open relations."""
+        causes: dict[Fact, list[tuple[str, str]]] = defaultdict(list)
+        for field, choices in (fields or {}).items():
+            for value, fact in ((value, fact) for value, facts in choices.items() for fact in facts):
+                causes[fact].append((field, value))
+        self.pack, self.prefix, self.program = pack, prefix, ground(pack, causes)
         self.lines: list[str] = []
         self.values = {id_: (*each.values, NA) for id_, each in pack.questions.items()}
         self.values |= {id_: each.allowed for id_, each in pack.domains.items()}
+        self.values |= {field: tuple(choices) for field, choices in (fields or {}).items()}
         self.variables = {id_: self._declare(id_) for id_ in self.values}
         self._facts = dict.fromkeys(self.program.given, "true")
-        self._facts |= {fact: self.equals(str(fact[1]), str(fact[2])) for fact in self.program.inputs}
+        for fact in self.program.inputs:
+            self._facts[fact] = some(
+                self.equals(*each) for each in causes[fact] or [(str(fact[1]), str(fact[2]))]
+            )
         for clauses, recursive in self.program.strata:
             # A cycle of n facts reaches its least fixpoint within n rounds.
             for _ in range(len({clause.head for clause in clauses}) if recursive else 1):

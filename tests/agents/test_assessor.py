@@ -4,7 +4,7 @@ from importlib import resources
 import pytest
 
 import rulebound
-from rulebound.rules.sources import shipped
+from rulebound.audits.readers.catalogue import instruments
 from tests.reference import GOOD_ANSWERS, GOOD_JUDGEMENTS, record
 from tests.server import Say, at_random, schema_of, text_of
 
@@ -18,7 +18,7 @@ def answering(answers, quote=TRUE):
     }
 
 
-@pytest.mark.parametrize("pack", shipped())
+@pytest.mark.parametrize("pack", instruments())
 def test_with_random_answers_every_guided_record_passes_the_strict_audit(assess, tmp_path, pack):
     outcomes = [
         word for n in range(10 if pack in ("rob2", "rob2-adhering") else 2) for word in ("--outcome", f"o{n}")

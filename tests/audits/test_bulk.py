@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.records import generate
+from rulebound.audits.readers.catalogue import Catalogue
 from rulebound.audits.readers.json_lines import decoded
 from rulebound.audits.records import Lines
 from rulebound.audits.run import Audit
@@ -51,7 +52,7 @@ GOOD = [json.dumps(record()).encode()] * 8
 
 def assert_both_paths_agree(lines, profile="official"):
     block = [Lines("f", 1, lines)]
-    tuned, tolerant, counted = Audit(profile=profile), Audit(profile=profile), Audit(profile=profile)
+    tuned, tolerant, counted = (Audit(Catalogue(), profile) for _ in range(3))
     assert list(tuned.results(block)) == list(tolerant.results(decoded(block, tolerant.catalogue)))
     assert tuned._bulk is not None and tolerant._bulk is None
     list(counted.results(block, wanted=False))

@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rulebound import repair, verify
+from rulebound.audits.readers.catalogue import instruments
 from rulebound.plugins.strategies import records
-from rulebound.rules.sources import shipped
 from rulebound.solver.cache import compiled
 from tests.reference import ANSWERS, GOOD_ANSWERS, GOOD_JUDGEMENTS, RISKS, paths, record
 
@@ -36,7 +36,7 @@ def test_an_override_stands_unless_the_profile_is_strict():
 @settings(max_examples=300)
 @given(
     st.data(),
-    st.sampled_from(shipped()),
+    st.sampled_from(instruments()),
     st.sampled_from(["official", "strict"]),
     st.sampled_from(["answers", "judgements"]),
 )

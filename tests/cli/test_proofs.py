@@ -4,7 +4,7 @@ import re
 import pytest
 
 from rulebound import verify
-from rulebound.rules.sources import shipped
+from rulebound.audits.readers.catalogue import instruments
 from rulebound.solver.smt import Solver
 
 
@@ -24,7 +24,7 @@ def check(cli, write):
     return check
 
 
-@pytest.mark.parametrize("pack", shipped())
+@pytest.mark.parametrize("pack", instruments())
 def test_every_shipped_pack_is_proved(cli, pack):
     status, out, _ = cli("rules", "check", pack)
     assert (status, out.splitlines()[-1]) == (0, "All proved.")
@@ -113,7 +113,7 @@ def test_rules_that_are_written_differently_can_be_equivalent(cli, write):
     assert (status, out.splitlines()[-1]) == (0, "Equivalent.")
 
 
-@pytest.mark.parametrize("other", [pack for pack in shipped() if pack != "rob2"])
+@pytest.mark.parametrize("other", [pack for pack in instruments() if pack != "rob2"])
 def test_packs_with_other_questions_or_domains_differ(cli, other):
     status, out, _ = cli("rules", "diff", "rob2", other, "--format", "json")
     assert status == 1 and all(each["proved"] for each in json.loads(out)["subjects"])

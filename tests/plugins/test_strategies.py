@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rulebound import RuleboundError, verify
+from rulebound.audits.readers.catalogue import instruments
 from rulebound.plugins import strategies
-from rulebound.rules.sources import shipped
 from tests import reference
 
 OF_JUDGEMENTS = ["invalid-judgement", "missing-judgement", "override"]
@@ -21,7 +21,7 @@ def test_a_drawn_path_is_valid_and_has_its_judgement(drawn):
     assert (tuple(drawn[0].values()), drawn[1]) in reference.paths("rob2", "D4")[1]
 
 
-@pytest.mark.parametrize("pack", shipped())
+@pytest.mark.parametrize("pack", instruments())
 @settings(max_examples=30)
 @given(data=st.data())
 def test_a_drawn_record_passes_the_strict_profile(pack, data):

@@ -7,13 +7,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rulebound.rules.sources import shipped
+from rulebound.audits.readers.catalogue import instruments
 from rulebound.solver.cache import compiled
 from rulebound.solver.datalog import derive, judgements
 from rulebound.solver.smt import Encoding, Solver, every, some
 from tests.reference import TABLES, outside_table
 
-UNITS = [(pack, subject) for pack in shipped() for subject in compiled(pack).tables]
+UNITS = [(pack, subject) for pack in instruments() for subject in compiled(pack).tables]
 
 
 def z3_says_these_are_all_the_paths(pack, subject, inputs, rows):

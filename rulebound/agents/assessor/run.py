@@ -53,8 +53,3 @@ def stored(id_: str, rules: str, found: dict[str, Any]) -> dict[str, Any]:
         **{key: value for key, value in found.items() if value},
         "schema_version": SCHEMA_VERSION,
     }
-
-
-def failed(id_: str, rules: str, cause: str, meta: dict[str, Any]) -> dict[str, Any]:
-    """Holds the place of a record that could not be begun. An audit counts it as unreadable."""
-    return stored(id_, rules, {"error": cause, "meta": meta | {"unfinished": {"record": cause}}})

@@ -4,8 +4,9 @@ import os
 from typing import Any
 
 from rulebound.agents.assessor.article import Task
-from rulebound.agents.assessor.run import Method, assess, failed, stored
+from rulebound.agents.assessor.run import Method, assess, stored
 from rulebound.agents.bench.windows import NoJudgement, Window, crop
+from rulebound.agents.checking import failed
 from rulebound.agents.client import Client, Meter
 from rulebound.agents.parallel import side_by_side
 from rulebound.audits.checker import checker_for

@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from rulebound.audits.findings import Finding, Quote, severity
 from rulebound.audits.messages import excerpt
-from rulebound.audits.records import Record
+from rulebound.audits.records import Evidence, Record
 from rulebound.audits.sources.document import Source, flowed
 from rulebound.audits.sources.files import Sources
 from rulebound.audits.sources.quotes import STATUSES, Match, find_quote, is_placeholder
@@ -44,19 +46,30 @@ def cited_in(cited: dict[str, set[int]], pack: Pack, domain: str) -> set[int]:
 
 def ground_evidence(record: Record, sources: Sources | None) -> Grounding:
     grounding = Grounding([], [], {subject: set(each.sentences) for subject, each in record.evidence.items()})
+    documents: dict[str, dict[str, Evidence]] = {}
+    for subject, evidence in record.evidence.items():
+        documents.setdefault(record.cites.get(subject, ""), {})[subject] = evidence
+    for document, evidences in documents.items():
+        if sources:
+            _ground(replace(record, evidence=evidences), document, sources, grounding)
+    return grounding
+
+
+def _ground(record: Record, document: str, sources: Sources, grounding: Grounding) -> None:
+    """The evidence that cites one document, or the record's own source."""
     quotes = quotes_of(record)
-    if sources is None or not (quotes or any(grounding.cited.values())):
-        return grounding
+    if not (quotes or any(each.sentences for each in record.evidence.values())):
+        return
     try:
-        source = sources.of(record)
+        source = sources.document(document, record) if document else sources.of(record)
         supplements = sources.supplements(record, source)
     except InputError as error:
         grounding.findings.append(
             finding("source-unavailable", None, f"The evidence was not checked: {error}")
         )
-        return grounding
-    for subject, numbers in grounding.cited.items():
-        for number in sorted(n for n in numbers if not 0 <= n < len(source.sentences)):
+        return
+    for subject, evidence in record.evidence.items():
+        for number in sorted(n for n in set(evidence.sentences) if not 0 <= n < len(source.sentences)):
             message = f"{subject} cites sentence {number}, but {source.name} has sentences 0 to {len(source.sentences) - 1}."
             grounding.findings.append(finding("sentence-out-of-range", subject, message))
     for subject, text in quotes:
@@ -68,7 +81,6 @@ def ground_evidence(record: Record, sources: Sources | None) -> Grounding:
             )
         else:
             grounding.findings.append(quote_finding(quote, quote.source))
-    return grounding
 
 
 def locate_in(sources: Sequence[Source], subject: str, text: str) -> Quote:

@@ -1,26 +1,54 @@
 """Which pack a record is read with: the one asked for, else its own, else what its layout shows."""
 
 from collections.abc import Callable, Iterable
-from functools import cached_property
+from functools import cache, cached_property
+from typing import TYPE_CHECKING, Any
 
 from rulebound.audits.readers.vocabulary import Vocabulary
+from rulebound.errors import PackError
 from rulebound.rules.sources import DEFAULT, shipped
+from rulebound.rules.tree import ASSESSMENT, GRAPH
 from rulebound.solver.cache import compiled
+
+if TYPE_CHECKING:
+    from rulebound.ontology.sources import Ontologies
 
 _vocabularies: dict[str, Vocabulary] = {}
 
 
 def vocabulary(name: str) -> Vocabulary:
     pack = compiled(name).pack
+    if pack.kind == GRAPH:
+        raise PackError(
+            f'The pack "{pack.name}" checks no records. Make a pack that extends both it and "claim" or "qa".'
+        )
     found = _vocabularies.get(name)
     if found is None or found.pack is not pack:
         found = _vocabularies[name] = Vocabulary(name, pack)
     return found
 
 
+def instruments() -> list[str]:
+    """The shipped packs for assessments."""
+    return [name for name in shipped() if compiled(name).pack.kind == ASSESSMENT]
+
+
+def graph_source(wanted: "Ontologies | None") -> Callable[[], Any]:
+    """Opens the ontology on first use, so that assessments do without it, and without importing it."""
+
+    @cache
+    def graph() -> Any:
+        from rulebound.ontology.graph import open_graph
+        from rulebound.ontology.sources import Ontologies
+
+        return open_graph(wanted or Ontologies())
+
+    return graph
+
+
 class Catalogue:
-    def __init__(self, rules: str | None = None) -> None:
-        self.forced = rules
+    def __init__(self, rules: str | None = None, graph: Callable[[], Any] | None = None) -> None:
+        self.forced, self.graph = rules, graph or graph_source(None)
         self.default = rules or DEFAULT
         self._named: dict[str, Vocabulary] = {}
 
@@ -33,7 +61,8 @@ class Catalogue:
     def families(self) -> list[list[Vocabulary]]:
         """The packs that an input may be meant for, each root with those that extend it."""
         families: dict[str, list[Vocabulary]] = {}
-        for each in map(self.named, [self.forced] if self.forced else shipped()):
+        names = [self.forced] if self.forced else instruments()
+        for each in map(self.named, names):
             families.setdefault(each.pack.lineage[0], []).append(each)
         return list(families.values())
 

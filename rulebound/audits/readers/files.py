@@ -12,6 +12,7 @@ from rulebound.audits.readers.json_lines import is_json_lines, read_blocks
 from rulebound.audits.readers.reply import OBJECT, read_document, read_reply
 from rulebound.audits.records import Item, Lines, Notice, Record, Unreadable
 from rulebound.errors import InputError
+from rulebound.rules.tree import ASSESSMENT
 
 MAX_DOCUMENT = 256 << 20
 _HEAD = 1 << 17
@@ -121,6 +122,7 @@ def read_stream(
 
     head = raw(_HEAD)
     if head.startswith(b"PK\x03\x04"):
+        _require_assessments(catalogue)
         from rulebound.audits.readers.tables import read_sheets
         from rulebound.audits.readers.workbook import read_workbook
 
@@ -140,6 +142,11 @@ def read_stream(
         raise InputError("it is a binary file, not JSON, a table or a workbook.")
     else:
         yield from _read_text(_whole(head, read), name, catalogue)
+
+
+def _require_assessments(catalogue: Catalogue) -> None:
+    if (kind := catalogue.named(catalogue.default).pack.kind) != ASSESSMENT:
+        raise InputError(f"it holds no {kind} in JSON. Tables and workbooks are read for assessments only.")
 
 
 def _is_one_long_line(head: bytes, name: str) -> bool:
@@ -195,6 +202,7 @@ def _read_text(data: bytes, name: str, catalogue: Catalogue) -> Iterator[Item]:
     if any(isinstance(item, Record) for item in reply) or text.lstrip().startswith(("{", "<think")):
         yield from reply
         return
+    _require_assessments(catalogue)
     from rulebound.audits.readers.tables import NO_TABLE, read_text_table
 
     holds_json = OBJECT.search(text)

@@ -7,11 +7,13 @@ from rulebound.audits.checker import checker_for
 from rulebound.audits.messages import excerpt
 from rulebound.audits.readers.catalogue import Catalogue, choose, record_id
 from rulebound.audits.readers.json_fields import Claim, Fields, Path, as_text, dotted
+from rulebound.audits.readers.json_reasoning import read_reasoning, shown_pack
 from rulebound.audits.readers.json_text import TOO_DEEP, too_deep
 from rulebound.audits.readers.vocabulary import Vocabulary, role_of, words
 from rulebound.audits.records import SCHEMA_VERSION, Item, Notice, Record, Unreadable
 from rulebound.errors import PackError
 from rulebound.rules.sources import shipped
+from rulebound.rules.tree import ASSESSMENT
 
 PLAIN_KEYS = frozenset(("id", "rules", "answers", "judgements"))
 KEYS = PLAIN_KEYS | {"overrides", "evidence", "meta", "schema_version"}
@@ -30,7 +32,16 @@ def read_object(value: dict[Any, Any], file: str, where: str, catalogue: Catalog
         yield Unreadable(where, f"its schema_version, {version}, is newer than this release reads.")
         return
     try:
-        fields = _fields(value, catalogue)
+        own = _own_pack(value, catalogue)
+        rules = (
+            catalogue.forced
+            or own
+            or (None if "answers" in value or "judgements" in value else shown_pack(value))
+        )
+        if rules and catalogue.named(rules).pack.kind != ASSESSMENT:
+            yield from read_reasoning(value, rules, file, where, catalogue)
+            return
+        fields = _fields(value, own, catalogue)
     except PackError as error:
         yield Unreadable(where, f"its rules cannot be used: {error}", as_text(value.get("id")) or "")
         return
@@ -54,7 +65,7 @@ def _plain(value: dict[Any, Any], where: str, catalogue: Catalogue) -> Record | 
     if not PLAIN_KEYS.issuperset(value) or value.get("rules", catalogue.default) != catalogue.default:
         return None
     pack = catalogue.named(catalogue.default).pack
-    if (type(id_), type(answers), type(judgements)) != (str, dict, dict):
+    if pack.kind != ASSESSMENT or (type(id_), type(answers), type(judgements)) != (str, dict, dict):
         return None
     known = answers.keys() <= pack.questions.keys() and judgements.keys() <= pack.judged.keys()
     if not known or not {*map(type, answers.values()), *map(type, judgements.values())} <= {str, type(None)}:
@@ -123,13 +134,20 @@ def _texts(fields: Fields) -> dict[str, str]:
     return {key: value for key, value in fields.context.items() if isinstance(value, str)}
 
 
-def _fields(value: dict[Any, Any], catalogue: Catalogue) -> Fields:
+def _own_pack(value: dict[Any, Any], catalogue: Catalogue) -> str | None:
     own = as_text(value.get("rules"))
-    if own and not catalogue.forced:
-        # A diagnostic quotes its file, so a record, which a model may have written, names packs alone.
-        if own not in shipped() and not own.endswith(".dl"):
-            raise PackError(f'"{excerpt(own)}" is neither a .dl file nor one of {", ".join(shipped())}.')
+    if not own or catalogue.forced:
+        return None
+    # A diagnostic quotes its file, so a record, which a model may have written, names packs alone.
+    if own not in shipped() and not own.endswith(".dl"):
+        raise PackError(f'"{excerpt(own)}" is neither a .dl file nor one of {", ".join(shipped())}.')
+    if catalogue.named(own).pack.kind == ASSESSMENT:
         checker_for(own)
+    return own
+
+
+def _fields(value: dict[Any, Any], own: str | None, catalogue: Catalogue) -> Fields:
+    if own:
         return Fields(catalogue.named(own), value)
     first = Fields(catalogue.named(catalogue.default), value)
     if catalogue.forced or not (first.unread or first.unchecked):

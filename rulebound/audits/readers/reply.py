@@ -6,6 +6,7 @@ from typing import Any
 
 from rulebound.audits.readers.catalogue import Catalogue
 from rulebound.audits.readers.json_long import by_study, is_long_list
+from rulebound.audits.readers.json_reasoning import NO_REASONING
 from rulebound.audits.readers.json_records import NO_ASSESSMENT, read_object
 from rulebound.audits.readers.json_text import (
     TOO_DEEP,
@@ -37,6 +38,7 @@ _REPLY_KEYS = (
     "body",
 )
 _MAX_CANDIDATES = 10_000
+_NOTHING = (NO_ASSESSMENT, *NO_REASONING.values())
 
 
 def read_value(value: Any, file: str, where: str, catalogue: Catalogue) -> Iterator[Item]:
@@ -59,11 +61,7 @@ def read_value(value: Any, file: str, where: str, catalogue: Catalogue) -> Itera
     else:
         items = list(read_object(value, file, where, catalogue))
         outer = items[0]
-        if (
-            isinstance(outer, Unreadable)
-            and outer.cause == NO_ASSESSMENT
-            and (texts := list(_replies(value)))
-        ):
+        if isinstance(outer, Unreadable) and outer.cause in _NOTHING and (texts := list(_replies(value))):
             items = [item for text in texts for item in read_reply(text, file, where, catalogue)]
             context = {key: each for key, each in value.items() if key not in (*_REPLY_KEYS, "id", "meta")}
             context |= value["meta"] if isinstance(value.get("meta"), dict) else {}
@@ -71,7 +69,7 @@ def read_value(value: Any, file: str, where: str, catalogue: Catalogue) -> Itera
                 if not isinstance(item, Notice):
                     item.id = outer.id or item.id
                     item.meta = context | item.meta
-        elif isinstance(outer, Unreadable) and outer.cause == NO_ASSESSMENT:
+        elif isinstance(outer, Unreadable) and outer.cause in _NOTHING:
             outer.meta = value["meta"] if isinstance(value.get("meta"), dict) else dict(value)
             if isinstance(error := value.get("error"), str):
                 outer.cause = f"no assessment was made: {error}"
@@ -178,13 +176,13 @@ def read_reply(text: str, file: str, where: str | None, catalogue: Catalogue) ->
 
 def _is_assessment(item: Item) -> bool:
     if isinstance(item, Record):
-        return bool(item.answers or item.judgements or item.evidence or item.unchecked)
-    return isinstance(item, Unreadable) and item.cause != NO_ASSESSMENT
+        return bool(item.answers or item.judgements or item.evidence or item.unchecked or item.body)
+    return isinstance(item, Unreadable) and item.cause not in _NOTHING
 
 
 def _names_a_subject(text: str, catalogue: Catalogue) -> bool:
     label = catalogue.named(catalogue.default).label
-    return any(label(key) or role_of(key) for key in _QUOTED.findall(text))
+    return any(label(key) or role_of(key) or key in ("premises", "hops") for key in _QUOTED.findall(text))
 
 
 def _settled(items: list[Item], where: str) -> list[Item]:
@@ -192,7 +190,9 @@ def _settled(items: list[Item], where: str) -> list[Item]:
     records = [item for item in items if isinstance(item, Record)]
     broken = [item for item in items if isinstance(item, Unreadable)]
     if not records:
-        return list(broken) or [Unreadable(where, "the text holds no JSON with answers or judgements.")]
+        return list(broken) or [
+            Unreadable(where, "the text holds no JSON with answers, judgements or a verdict.")
+        ]
     named = {record.id for record in records if record.id != record.where}
     if len(named) == len(records) > 1 or all("#" in record.where.removeprefix(where) for record in records):
         return items
@@ -202,6 +202,7 @@ def _settled(items: list[Item], where: str) -> list[Item]:
     for other in records[1:]:
         ours, theirs = first.answers | first.judgements, other.answers | other.judgements
         clash = [subject for subject in ours if theirs.get(subject, ours[subject]) != ours[subject]]
+        clash += ["their content"] if first.body != other.body else []
         if clash or len(named) > 1:
             cause = f"they differ on {clash[0]}" if clash else "not all of them name their study"
             return [Unreadable(other.where, f"the reply holds several assessments, and {cause}.")]

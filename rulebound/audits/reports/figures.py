@@ -8,6 +8,9 @@ METRICS = {
     "lf": "Domains follow from answers (LF)",
     "vr": "Overall follows from domains (VR)",
     "end_to_end": "All three (end to end)",
+    "sound_atomic": "Premises, hops and types hold",
+    "sound_aggregation": "The conclusion follows",
+    "sound_evidential": "Answers are in their snippets",
     "quotes_found": "Quotes found in the source",
     "stated_accuracy": "Stated judgements equal gold",
     "logical_accuracy": "Derived judgements equal gold",
@@ -16,6 +19,9 @@ METRICS = {
 }
 _SHORT = {
     "end_to_end": "end to end",
+    "sound_atomic": "steps",
+    "sound_aggregation": "conclusion",
+    "sound_evidential": "grounded",
     "quotes_found": "quotes",
     "stated_accuracy": "stated",
     "logical_accuracy": "logical",
@@ -25,6 +31,12 @@ _LEFT_OUT = {
     "domain": "Domain judgements were not checked against answers in {}: one or the other is absent.",
     "aggregation": "The overall judgement was not checked in {}: it is absent, or all that it rests on is.",
     "evidential": "Quotes were not checked in {}: no quote, or no source.",
+    "premises": "No premise was verified in {}.",
+    "verdict": "The verdict was not checked in {}: it is absent, or unknown with no premise.",
+    "hops": "No hop was checked in {} of a chain.",
+    "answer": "The answer was not checked in {}: it is absent, or there are no stances or hops.",
+    "snippets": "The answer was not checked against snippets in {}: there are none, or it is free text.",
+    "ontology": "Something was left open in {}, such as a triple or a type that the ontology does not settle.",
 }
 _TESTS = {
     "car_binomial": "CAR against chance (exact binomial, 1/6)",
@@ -42,16 +54,12 @@ def named(ids: Sequence[str], count: int, most: int = 10) -> str:
     return ", ".join(ids[:most]) + (f" and {count - most:,} more" if count > most else "")
 
 
-def not_checked(summary: dict[str, Any], noun: str = "record") -> Iterator[str]:
+def not_checked(summary: dict[str, Any], noun: str = "record", in_prose: bool = False) -> Iterator[str]:
     for level, sentence in _LEFT_OUT.items():
         if count := summary["left_out"].get(level):
             yield sentence.format(plural(count, noun))
     if "quotes_found" not in summary["metrics"]:
-        yield (
-            "Quotes were not checked (no --source)."
-            if noun == "record"
-            else "Supporting quotes were not checked."
-        )
+        yield "Supporting quotes were not checked." if in_prose else "Quotes were not checked (no --source)."
 
 
 def gold_sentences(gold: dict[str, Any]) -> Iterator[str]:
@@ -85,7 +93,7 @@ def group_table(report: dict[str, Any]) -> list[list[str]]:
     names = [name for name in METRICS if report["summary"]["metrics"].get(name, {}).get("n")]
     rows = [[report["by"], "records", "unreadable", *(_SHORT.get(name, name.upper()) for name in names)]]
     for group, summary in report["groups"].items():
-        rates = [summary["metrics"][name]["rate"] for name in names]
+        rates = [summary["metrics"].get(name, {}).get("rate") for name in names]
         counts = (f"{n:,}" for n in (summary["records"], summary["verdicts"].get("unreadable", 0)))
         rows.append([group, *counts, *("-" if each is None else f"{each:.1%}" for each in rates)])
     return rows

@@ -7,10 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from rulebound import __version__
-from rulebound.audits.checker import checker_for
 from rulebound.audits.findings import LEVELS, Finding, Result
 from rulebound.audits.full import Entry
-from rulebound.audits.messages import either, excerpt
+from rulebound.audits.messages import changed_value, either, excerpt
+from rulebound.audits.readers.json_fields import as_text
+from rulebound.audits.reasoning.answers import entities_of
+from rulebound.audits.reasoning.case import triple_of
 from rulebound.audits.records import Record, Unreadable
 from rulebound.audits.repairs import repair
 from rulebound.audits.reports import figures as words
@@ -21,6 +23,7 @@ from rulebound.audits.reports.overview import Overview
 from rulebound.audits.reports.plots import plots
 from rulebound.audits.values import spoken
 from rulebound.rules.tree import OVERALL
+from rulebound.solver.cache import compiled
 
 MAX_RECORDS = 2000
 MAX_BYTES = 7_000_000
@@ -50,6 +53,7 @@ def html_report(entries: Iterable[Entry], summary: Summary) -> Iterator[bytes]:
         "spoken": spoken,
         "either": either,
         "excerpt": excerpt,
+        "changed": changed_value,
         "n": "{:,}".format,
         "percent": "{:.1%}".format,
     }
@@ -80,7 +84,7 @@ def html_report(entries: Iterable[Entry], summary: Summary) -> Iterator[bytes]:
             groups=words.group_table(report) if len(report.get("groups", ())) > 1 else [],
             plots=plots(report, overview),
             rows=rows,
-            methods=methods_paragraph(report, overview.records),
+            methods=methods_paragraph(report, overview.packs),
             script=script,
             script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         )
@@ -89,21 +93,59 @@ def html_report(entries: Iterable[Entry], summary: Summary) -> Iterator[bytes]:
 
 
 def _details(record: Record | Unreadable, result: Result, profile: str) -> dict[str, Any]:
-    why = text.why_incomplete(result.checked, result.unchecked) if text.lacks_a_reason(result) else ""
+    why = text.why_incomplete(result) if text.lacks_a_reason(result) else ""
     if isinstance(record, Unreadable):
-        return {"findings": [(each, None) for each in result.findings], "repair": None, "why": why}
+        return {
+            "findings": [(each, None) for each in result.findings],
+            "repair": None,
+            "why": why,
+            "steps": None,
+        }
     is_illogical = any(each.level in LEVELS and each.severity != "note" for each in result.findings)
     mended = repair(record, profile, "answers") if is_illogical else None
     return {
         "findings": [(each, _path(record, each)) for each in result.findings],
         "repair": mended,
         "why": why,
+        "steps": None if record.body is None else _steps(record.body),
+    }
+
+
+def _steps(body: dict[str, Any]) -> dict[str, Any]:
+    """A claim with its premises, or a question with its hops, as they were stated."""
+    rows = []
+    for each in (
+        each for key in ("premises", "hops") if isinstance(body.get(key), list) for each in body[key]
+    ):
+        if isinstance(each, dict):
+            triple = " → ".join(triple_of(each.get("triple", each)) or ())
+            state = {"true": "holds", "false": "does not hold", None: "not verified"}.get(
+                held := as_text(each.get("holds")), held
+            )
+            marks = (
+                [state, as_text(each.get("stance")), as_text(each.get("role"))] if "premises" in body else []
+            )
+            rows.append(
+                (
+                    str(each.get("id")),
+                    as_text(each.get("text")) or "",
+                    triple,
+                    [mark for mark in marks if mark],
+                )
+            )
+    conclusion = (
+        as_text(body["verdict"]) if "verdict" in body else ", ".join(text for text, _ in entities_of(body))
+    )
+    return {
+        "about": as_text(body.get("claim") or body.get("question")),
+        "rows": rows,
+        "conclusion": conclusion,
     }
 
 
 def _path(record: Record, finding: Finding) -> dict[str, Any] | None:
     """The values that went in, the rules that they met, and what came out."""
-    pack = checker_for(record.rules).pack
+    pack = compiled(record.rules).pack
     subject = pack.subjects.get(finding.subject or "")
     if subject is None or finding.level == "evidential":
         return None

@@ -4,18 +4,22 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from rulebound import __version__
-from rulebound.audits.checker import checker_for
 from rulebound.audits.full import Entry
 from rulebound.audits.messages import listed
 from rulebound.audits.records import Record
 from rulebound.audits.reports.figures import not_checked, plural
 from rulebound.audits.reports.json import Summary
 from rulebound.audits.reports.text import printable
+from rulebound.rules.tree import ASSESSMENT
+from rulebound.solver.cache import compiled
 
 _CLAIMS = {
     "car": "conditional questions followed the skip logic",
     "lf": "domain judgements were the ones that the answers give",
     "vr": "overall judgements were the ones that the domains give",
+    "sound_atomic": "records had premises, hops and types that hold",
+    "sound_aggregation": "conclusions followed from their grounds",
+    "sound_evidential": "answers were in the snippets that they cite",
     "quotes_found": "quotes were found in their source",
     "stated_accuracy": "domain judgements agreed with the reference assessment",
 }
@@ -23,13 +27,14 @@ _CLAIMS = {
 
 def methods_paragraph(report: dict[str, Any], rules: Iterable[str]) -> str:
     summary = report["summary"]
-    packs = {(pack := checker_for(name).pack).name: pack for name in rules}
+    packs = {(pack := compiled(name).pack).name: pack for name in rules}
+    noun = "assessment" if all(pack.kind == ASSESSMENT for pack in packs.values()) else "record"
     cited = [
         f"{name} ({'; '.join(filter(None, (packs[name].source, packs[name].version, digest[:19])))})"
         for name, digest in report["packs"].items()
     ]
     sentences = [
-        f"We checked {plural(summary['records'], 'assessment')} for logical consistency with rulebound {__version__},"
+        f"We checked {plural(summary['records'], noun)} for logical consistency with rulebound {__version__},"
         f" under its {report['profile']} profile, against the rule {'packs' if cited[1:] else 'pack'} {listed(cited) or 'named'}."
     ]
     if models := summary.get("models"):
@@ -48,7 +53,7 @@ def methods_paragraph(report: dict[str, Any], rules: Iterable[str]) -> str:
     ]:
         sentences.append(f"In all, {listed(held)}.")
     sentences.append(
-        f"Of the assessments, {listed([f'{n:,} {_was(n)} {verdict}' for verdict, n in summary['verdicts'].items()])}."
+        f"Of the {noun}s, {listed([f'{n:,} {_was(n)} {verdict}' for verdict, n in summary['verdicts'].items()])}."
     )
     for code, what in (
         ("override", "a recorded reason"),
@@ -56,7 +61,7 @@ def methods_paragraph(report: dict[str, Any], rules: Iterable[str]) -> str:
     ):
         if count := summary["findings"].get(code):
             sentences.append(f"{plural(count, 'judgement')} departed from the algorithm by {what}.")
-    sentences += not_checked(summary, "assessment")
+    sentences += not_checked(summary, noun, in_prose=True)
     sentences.append("Consistency does not show that the answers are correct.")
     return printable(" ".join(sentences))
 

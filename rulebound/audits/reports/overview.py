@@ -22,7 +22,8 @@ class Overview:
     def __init__(self) -> None:
         self.lights: list[Light] = []
         self.records: Counter[str] = Counter()
-        """By pack."""
+        """Assessments, by pack."""
+        self.packs: set[str] = set()
         self.counts: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
         self.weights: dict[str, dict[tuple[str, str], float]] = defaultdict(lambda: defaultdict(float))
         self.unweighted: set[str] = set()
@@ -31,6 +32,8 @@ class Overview:
     def watch(self, entries: Iterable[Entry]) -> Iterator[Entry]:
         for record, result in entries:
             if isinstance(record, Record):
+                self.packs.add(record.rules)
+            if isinstance(record, Record) and record.body is None:
                 values, weight = stated_values(record), weight_of(record)
                 self.records[record.rules] += 1
                 self.counts[record.rules].update(values.items())

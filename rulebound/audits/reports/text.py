@@ -8,7 +8,13 @@ from typing import Any
 from rulebound.audits.findings import Result
 from rulebound.audits.reports.figures import METRICS, gold_sentences, group_table, not_checked, plural
 from rulebound.audits.reports.json import Summary
+from rulebound.rules.tree import ANSWER, ASSESSMENT, CLAIM
 
+_TAKES = {
+    ASSESSMENT: "answers, or domain judgements with an overall one",
+    CLAIM: "premises that are verified",
+    ANSWER: "snippets, their stances for a yes or no, or hops",
+}
 WIDTH = 100
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -45,7 +51,7 @@ def heading(id_: str, where: str) -> str:
 
 def text_report(results: Iterable[Result] | None, summary: Summary) -> Iterator[bytes]:
     for result in results or ():
-        if result.findings or result.verdict != "consistent":
+        if result.findings or result.verdict != "consistent" or left_open(result):
             yield ("\n".join(_result_lines(result)) + "\n\n").encode()
     yield ("\n".join(_summary_lines(summary())) + "\n").encode()
 
@@ -58,19 +64,26 @@ def _result_lines(result: Result) -> Iterator[str]:
         yield printable(f"  {finding.severity:<8}{finding.code}{cell}{rules}")
         yield wrapped(finding.message, " " * 10)
     if lacks_a_reason(result):
-        yield wrapped(why_incomplete(result.checked, result.unchecked), "  ")
+        yield wrapped(why_incomplete(result), "  ")
+    yield from (wrapped(text, " " * 10, "  open    ") for text in left_open(result))
+
+
+def left_open(result: Result) -> Sequence[str]:
+    return () if result.kind == ASSESSMENT else result.unchecked
 
 
 def lacks_a_reason(result: Result) -> bool:
     return result.verdict == "incomplete" and all(finding.severity == "note" for finding in result.findings)
 
 
-def why_incomplete(checked: Sequence[str], unchecked: Sequence[str]) -> str:
-    """For a record that is incomplete with no warning to say why."""
-    if not checked:
-        return "Nothing could be checked: that takes answers, or domain judgements with an overall one."
-    extra = f" The rules have no {', '.join(unchecked)}." if unchecked else ""
-    return f"The strict profile needs every level checked. Checked: {', '.join(checked)}.{extra}"
+def why_incomplete(result: Any) -> str:
+    """For a result, ours or the public one, that is incomplete with no warning to say why."""
+    if not result.checked:
+        return f"Nothing could be checked: that takes {_TAKES[result.kind]}."
+    extra = f" The rules have no {', '.join(result.unchecked)}." if result.unchecked else ""
+    if result.kind != ASSESSMENT:
+        extra = f" It also takes {_TAKES[result.kind]}, a conclusion, and no field that the rules lack."
+    return f"The strict profile needs every level checked. Checked: {', '.join(result.checked)}.{extra}"
 
 
 def percent(metric: dict[str, Any]) -> str:

@@ -2,11 +2,15 @@
 
 import os
 import re
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from itertools import count, takewhile
+from typing import Any
+
+from msgspec.structs import replace
 
 from rulebound.audits.records import Record
 from rulebound.audits.sources import markup, pages
-from rulebound.audits.sources.document import Source
+from rulebound.audits.sources.document import Block, Source
 from rulebound.errors import InputError
 from rulebound.rules.spelling import fold
 
@@ -113,6 +117,27 @@ class Sources:
             if isinstance(names, list)
             else []
         )
+
+    @cached_property
+    def _passages(self) -> dict[str, Any]:
+        """By id, where the source is a corpus."""
+        from rulebound.audits.sources.corpus import is_collection, read_passages
+
+        is_corpus = isinstance(self.given, str) and is_collection(self.given) and os.path.isfile(self.given)
+        return {each.id: each for each in read_passages(str(self.given))} if is_corpus else {}
+
+    def snippets(self, question: str) -> list[dict[str, str]]:
+        """A question's snippets, where the source is a BioASQ batch."""
+        found = takewhile(bool, (self._passages.get(f"{question}/s{n}") for n in count(1)))
+        return [{"id": f"s{n}", "text": each.text} for n, each in enumerate(found, 1) if each]
+
+    def document(self, name: str, record: Record) -> Source:
+        """What a premise cites: a passage of a corpus, a file of a folder, or the one source that there is."""
+        if not self._passages:
+            return self.of(replace(record, id=name, where="", meta={"source": name.partition("#")[0]}))
+        if name not in self._passages:
+            raise InputError(f'{self.given} has no passage "{name}".')
+        return Source(f"passage {name}", [Block(self._passages[name].text, "")])
 
     def of(self, record: Record) -> Source:
         if isinstance(self.given, Source):

@@ -1,0 +1,1 @@
+"""BioASQ Task B, with a strategy for each type of question."""

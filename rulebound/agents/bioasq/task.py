@@ -1,0 +1,70 @@
+"""One question at work: what its strategy may use, and what it comes to."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from rulebound.agents.asking import Asker
+from rulebound.agents.bioasq.batch import Question
+from rulebound.agents.bioasq.examples import Examples
+from rulebound.agents.checking import Checks
+from rulebound.agents.client import Client
+from rulebound.agents.prompting import numbered, within
+
+STRATEGIES = ("shuffles", "reflection", "tie-break", "examples", "reasoning", "voting", "agents", "feedback")
+MAX_LENGTH = 100
+"""Of one exact answer, and of a list, in the challenge's rules."""
+
+
+@dataclass(frozen=True)
+class Method:
+    clients: list[Client]
+    checks: Checks
+    examples: Examples | None = None
+    without: frozenset[str] = frozenset()
+    list_size: int = 8
+    context: int = 24_000
+    seed: int = 0
+
+
+class Task:
+    def __init__(self, question: Question, method: Method) -> None:
+        self.question, self.method, self.asker = question, method, Asker(method.clients)
+        self.snippets = within(question.snippets, method.context)
+        self.shown = {"evidence": numbered(self.snippets), "question": question.body}
+        self.stances: list[str] = []
+        self.meta: dict[str, Any] = {}
+        if len(self.snippets) < len(question.snippets):
+            self.meta["snippets"] = {"shown": len(self.snippets), "in_all": len(question.snippets)}
+
+    def uses(self, strategy: str) -> bool:
+        return strategy not in self.method.without
+
+    @property
+    def voters(self) -> list[Client | None]:
+        """None is whichever model leads."""
+        return [*self.method.clients] if self.uses("voting") else [None]
+
+    def body(self, answer: str | list[str] | None) -> dict[str, Any]:
+        snippets = [{"id": f"s{n}", "text": text} for n, text in enumerate(self.question.snippets, 1)]
+        for snippet, stance in zip(snippets, self.stances, strict=False):
+            snippet["stance"] = stance
+        return {
+            "question": self.question.body,
+            "type": self.question.type,
+            "answer": answer,
+            "snippets": snippets,
+        }
+
+    def errors(self, answer: str | list[str]) -> list[str]:
+        """What the rules hand back to a model."""
+        return self.method.checks.errors(self.body(answer)) if self.uses("feedback") else []
+
+    def distinct(self, texts: list[str]) -> dict[str, str]:
+        """By concept: the first name that it was given."""
+        found: dict[str, str] = {}
+        for text in (each.strip(" .,;:\"'") for each in texts):
+            if len(text) > MAX_LENGTH:
+                self.asker.note(f"An answer of more than {MAX_LENGTH} characters was dropped.")
+            elif identity := self.method.checks.identity(text):
+                found.setdefault(identity, text)
+        return found

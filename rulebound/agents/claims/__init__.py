@@ -1,0 +1,1 @@
+"""Claim verification by premises, after SMART."""

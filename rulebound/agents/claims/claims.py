@@ -1,0 +1,82 @@
+"""Claims to verify: SciFact's and HealthVer's files as they are, JSON, a table, or one claim a line."""
+
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from rulebound import textfiles
+from rulebound.errors import InputError
+from rulebound.textfiles import first_of
+
+_LABELS = {
+    **dict.fromkeys(("support", "supports", "supported", "true"), "supported"),
+    **dict.fromkeys(("contradict", "refute", "refutes", "refuted", "false"), "refuted"),
+    **dict.fromkeys(("neutral", "nei", "unknown", "not_enough_info"), "unknown"),
+}
+
+
+class Claim(NamedTuple):
+    id: str
+    text: str
+    gold: str = ""
+    """A verdict; "disputed" where its evidence has both; or empty."""
+    fault: str = ""
+    """Why it cannot be verified."""
+
+
+def read_claims(path: str) -> list[Claim]:
+    if textfiles.first_text(path).startswith(("{", "[")):
+        found = [_from_json(value, where) for where, value in textfiles.json_values(path, "claims")]
+    elif table := textfiles.table(path, lambda header: "claim" in header):
+        found = list(_from_table(path, table[1]))
+    elif re.search(r"\.[ct]sv(?:\.gz)?$", path, re.IGNORECASE):
+        raise InputError(f'{path}:1: the table needs a column named "claim".')
+    else:
+        found = [
+            Claim(f"{path}:{number}", line.strip()) for number, line in textfiles.lines(path) if line.strip()
+        ]
+    if all(each.fault for each in found):
+        raise InputError(found[0].fault if found else f"{path}: it holds no claim.")
+    return found
+
+
+def _gold(labels: list[Any], where: str) -> str:
+    unknown = [each for each in labels if textfiles.column_name(str(each)) not in _LABELS]
+    if unknown:
+        raise InputError(f'{where}: the label "{unknown[0]}" is none of supported, refuted and unknown.')
+    decided = {_LABELS[textfiles.column_name(str(each))] for each in labels} - {"unknown"}
+    return "disputed" if len(decided) > 1 else decided.pop() if decided else "unknown" if labels else ""
+
+
+def _from_json(value: Any, where: str) -> Claim:
+    value = {"claim": value} if isinstance(value, str) else value
+    if not isinstance(value, dict) or not isinstance(value.get("claim"), str) or not value["claim"].strip():
+        return Claim(
+            where, "", fault=str(value) if isinstance(value, InputError) else f'{where}: there is no "claim".'
+        )
+    labels = [value[key] for key in ("label", "gold") if value.get(key) not in (None, "")]
+    if isinstance(evidence := value.get("evidence"), dict) and not labels:
+        sets = [each for found in evidence.values() if isinstance(found, list) for each in found]
+        labels = (
+            [each["label"] for each in sets if isinstance(each, dict) and "label" in each]
+            if evidence
+            else ["nei"]
+        )
+    id_, text = str(value["id"]) if value.get("id") is not None else where, " ".join(value["claim"].split())
+    try:
+        return Claim(id_, text, _gold(labels, where))
+    except InputError as error:
+        return Claim(id_, text, fault=str(error))
+
+
+def _from_table(path: str, rows: Iterator[tuple[int, textfiles.Row]]) -> Iterator[Claim]:
+    """HealthVer has a row for each claim and passage, so the rows of one claim make one."""
+    grouped: dict[str, tuple[str, list[str]]] = {}
+    for number, row in rows:
+        where = f"{path}:{number}"
+        if not (text := " ".join(row.get("claim", "").split())):
+            yield Claim(where, "", fault=f"{where}: the claim is blank.")
+            continue
+        labels = grouped.setdefault(text, (row.get("id") or where, []))[1]
+        labels += [_gold([label], where)] if (label := first_of(row, ("label", "gold"))) else []
+    yield from (Claim(id_, text, _gold(labels, path)) for text, (id_, labels) in grouped.items())

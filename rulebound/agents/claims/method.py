@@ -1,0 +1,35 @@
+"""The choices of a run, and what it works with."""
+
+from dataclasses import dataclass
+
+from rulebound.agents.checking import Checks
+from rulebound.agents.client import Client
+from rulebound.agents.retrieval import Retriever, fitted, sentences_of
+from rulebound.audits.sources.corpus import Passage
+
+MODES = ("premises", "cot", "rag")
+WAYS = ("knowledge", "sources", "ontology", "none")
+JUDGES = ("reasoning", "vote", "aggregating", "critical", "supporting")
+
+
+@dataclass(frozen=True)
+class Method:
+    client: Client
+    checks: Checks
+    proposer: Client | None = None
+    """Another model that writes the premises."""
+    retriever: Retriever | None = None
+    mode: str = MODES[0]
+    ways: tuple[str, ...] = WAYS[:1]
+    judge: str = JUDGES[0]
+    calls: int = 10
+    paired: bool = True
+    keep_both: bool = False
+    refute_filter: bool = True
+    passages: int = 5
+    context: int = 2000
+
+    def evidence(self, query: str) -> list[Passage]:
+        """The sentences of the best passages, as far as the budget goes."""
+        found = self.retriever.search(query, self.passages) if self.retriever else []
+        return fitted([each for passage in found for each in sentences_of(passage)], self.context)

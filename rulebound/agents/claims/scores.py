@@ -1,0 +1,31 @@
+"""A run's verdicts against gold."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from rulebound.audits.metrics import rate
+
+CLASSES = ("supported", "refuted")
+STAGES = {
+    "before_filter": "before the refute filter",
+    "after_filter": "after the refute filter",
+    "returned": "after the rules",
+}
+
+
+def scores(records: Sequence[dict[str, Any]], golds: Sequence[str]) -> dict[str, Any]:
+    """Balanced accuracy is the mean recall of the two classes. Unknown, or no verdict, counts as wrong."""
+    stages = {}
+    for stage in STAGES:
+        said = [each.get("verdict") if stage == "returned" else each["meta"].get(stage) for each in records]
+        pairs = Counter(zip(golds, said, strict=True))
+        recall = {name: rate(pairs[name, name], golds.count(name)) for name in CLASSES}
+        rates = [each["rate"] for each in recall.values()]
+        stages[stage] = {"balanced_accuracy": None if None in rates else sum(rates) / 2, "recall": recall}
+    return {
+        "scored": sum(each in CLASSES for each in golds),
+        "not_scored": dict(Counter(each or "no label" for each in golds if each not in CLASSES)),
+        **stages,
+        "fallbacks": rate(sum("fallback" in each["meta"] for each in records), len(records)),
+    }

@@ -1,0 +1,1 @@
+"""Small transformer encoders, run with ONNX Runtime."""

@@ -1,0 +1,29 @@
+"""The choices of a run, and what it works with."""
+
+from dataclasses import dataclass
+
+from rulebound.agents.checking import Checks
+from rulebound.agents.client import Client
+from rulebound.agents.encoders.models import Entailer, Reranker
+from rulebound.agents.retrieval import Retriever
+
+BASELINES = ("direct", "rag", "cot")
+PARTS = ("decomposition", "filtering", "verification")
+
+
+@dataclass(frozen=True)
+class Method:
+    client: Client
+    checks: Checks
+    retriever: Retriever
+    reranker: Reranker | None = None
+    entailer: Entailer | None = None
+    """Without one, the language model judges entailment."""
+    baseline: str | None = None
+    without: frozenset[str] = frozenset()
+    passages: int = 8
+    sentences: int = 4
+    context: int = 2000
+    samples: int = 2
+    threshold: float = 0.7
+    max_steps: int = 3

@@ -1,0 +1,143 @@
+"""rulebound claim"""
+
+import os
+import re
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from typing import Any
+
+from rulebound.agents.checking import Checks, failed
+from rulebound.agents.claims.claims import Claim, read_claims
+from rulebound.agents.claims.method import JUDGES, MODES, WAYS, Method
+from rulebound.agents.claims.scores import CLASSES, STAGES, scores
+from rulebound.agents.claims.verdicts import verify_claim
+from rulebound.agents.europe_pmc import EuropePMC
+from rulebound.audits.sources.corpus import read_corpus
+from rulebound.cli import calling, options, output, pipelines
+from rulebound.cli.reading import graph_of
+from rulebound.errors import InputError, RuleboundError
+from rulebound.rules.tree import CLAIM
+
+
+def arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "claims",
+        metavar="TEXT|FILE",
+        help="a claim; or SciFact's or HealthVer's file, or one with a claim a line",
+    )
+    add(
+        "--model",
+        required=True,
+        metavar="NAME",
+        help="as litellm names it, or as the server at --api-base does",
+    )
+    add("--output", "-o", metavar="FILE", help="the records, as JSON Lines (default: standard output)")
+    add("--mode", choices=MODES, default=MODES[0], help="cot and rag are the baselines (default: premises)")
+    add(
+        "--verify",
+        action="append",
+        choices=WAYS,
+        help="how premises are verified; repeat it to try several in turn (default: knowledge)",
+    )
+    add("--premise-model", metavar="NAME", help="another model that proposes the premises")
+    add(
+        "--premise-calls",
+        type=options.count,
+        choices=range(1, 101),
+        default=Method.calls,
+        metavar="N",
+        help="default: %(default)s",
+    )
+    add("--single", action="store_true", help="propose single premises, not contrastive pairs")
+    add("--keep", choices=("stronger", "both"), default="stronger", help="of a pair (default: stronger)")
+    add("--judge", choices=JUDGES, default=JUDGES[0], help="the meta-reasoner (default: reasoning)")
+    add("--no-refute-filter", action="store_true", help="keep a refutation that gives no fact")
+    add(
+        "--scored-only",
+        action="store_true",
+        help="take only the claims that are labelled supported or refuted",
+    )
+    pipelines.add_retrieval(parser, Method.passages)
+    pipelines.add_options(parser, "claim", Method.context)
+
+
+def _claims(args: Namespace) -> list[Claim]:
+    if (
+        os.path.exists(args.claims)
+        or not re.search(r"\w\s+\w", args.claims)
+        or re.search(r"\.(?:jsonl?|[ct]sv|txt)$", args.claims)
+    ):
+        found = read_claims(args.claims)
+    else:
+        found = [Claim("claim", " ".join(args.claims.split()))]
+    if args.scored_only and not (found := [each for each in found if each.gold in CLASSES]):
+        raise InputError(f"{args.claims}: no claim is labelled supported or refuted.")
+    return pipelines.sampled(found, args)
+
+
+def run(args: Namespace) -> int:
+    claims, ways = _claims(args), tuple(dict.fromkeys(args.verify or WAYS[:1]))
+    retrieves = args.mode == "rag" or (args.mode == "premises" and "sources" in ways)
+    if "none" in ways and ways[1:]:
+        raise RuleboundError("--verify none goes with no other way.")
+    if retrieves != bool(args.corpus or args.europe_pmc):
+        raise RuleboundError(
+            "--corpus or --europe-pmc goes with --verify sources or --mode rag, and they need one."
+        )
+    protected = [args.claims, *args.corpus, *args.ontology, args.rules]
+    checks, corpus = Checks(args.rules, CLAIM, graph_of(args)), read_corpus(args.corpus)
+    client, *others = calling.clients_for(
+        args, list(filter(None, (args.model, args.premise_model))), protected
+    )
+    method = Method(
+        client,
+        checks,
+        next(iter(others), None),
+        pipelines.retriever(args, corpus, client.log) if retrieves else None,
+        mode=args.mode,
+        ways=ways,
+        judge=args.judge,
+        calls=args.premise_calls,
+        paired=not args.single,
+        keep_both=args.keep == "both",
+        refute_filter=not args.no_refute_filter,
+        passages=args.passages,
+        context=args.context,
+    )
+
+    def work(claim: Claim) -> dict[str, Any]:
+        return (
+            failed(claim.id, args.rules, claim.fault, {})
+            if claim.fault
+            else verify_claim(claim.id, claim.text, method)
+        )
+
+    records = pipelines.run_all(work, claims, args)
+    output.write(output.json_lines(records), args.output, protected)
+    if (
+        method.retriever
+        and isinstance(live := method.retriever.live, EuropePMC)
+        and args.output not in (None, "-")
+    ):
+        cited = {each.get("source") for record in records for each in record.get("premises", ())}
+        passages = [
+            {"id": each.id, "text": each.text}
+            for each in (*corpus, *sorted(live.seen.values()))
+            if each.id in cited
+        ]
+        output.write(output.json_lines(passages), f"{args.output}.passages.jsonl", protected)
+    report = pipelines.account(records) | scores(records, [each.gold for each in claims])
+    return pipelines.conclude(report, args, "claim", list(_score_lines(report)))
+
+
+def _score_lines(report: dict[str, Any]) -> Iterator[str]:
+    if fallbacks := report["fallbacks"]["k"]:
+        yield f"{fallbacks:,} kept no premise, and fell back to a direct prompt."
+    if report["scored"]:
+        others = ", ".join(f"{n:,} {label}" for label, n in report["not_scored"].items())
+        yield f"Balanced accuracy on {report['scored']:,} labelled claims{f' (not scored: {others})' if others else ''}:"
+        for stage, label in STAGES.items():
+            value, recall = report[stage]["balanced_accuracy"], report[stage]["recall"]
+            parts = ", ".join(f"{name} {each['k']} of {each['n']}" for name, each in recall.items())
+            yield f"  {label:<26}{'-' if value is None else f'{value:.3f}':>6}  ({parts})"

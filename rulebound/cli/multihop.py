@@ -1,0 +1,252 @@
+"""rulebound multihop"""
+
+from argparse import ArgumentParser, Namespace
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from rulebound.agents.bioasq.batch import read_entries
+from rulebound.agents.checking import Checks, failed
+from rulebound.agents.encoders.models import ENTAILER, RERANKER, Entailer, Reranker
+from rulebound.agents.multihop.answering import MAX_HOPS, answer_question
+from rulebound.agents.multihop.generate import generate
+from rulebound.agents.multihop.method import BASELINES, PARTS, Method
+from rulebound.agents.multihop.perturb import perturb
+from rulebound.agents.multihop.plot import by_hops
+from rulebound.agents.multihop.questions import Question, pooled, read_questions
+from rulebound.agents.multihop.scoring import FIGURES, score
+from rulebound.audits.records import SCHEMA_VERSION
+from rulebound.audits.reports.figures import named, plural
+from rulebound.audits.reports.text import aligned, printable, wrapped
+from rulebound.audits.sources.corpus import read_corpus
+from rulebound.cli import calling, options, output, pipelines
+from rulebound.cli.reading import graph_of
+from rulebound.errors import InputError, RuleboundError
+from rulebound.rules.tree import ANSWER
+
+
+def arguments(parser: ArgumentParser) -> None:
+    actions = parser.add_subparsers(dest="action", metavar="ACTION", required=True)
+    generating = options.add_action(actions, "generate", "build questions with gold paths from a graph")
+    generating.add_argument(
+        "--count", type=options.count, default=25, metavar="N", help="for each number of hops (default: 25)"
+    )
+    generating.add_argument(
+        "--hops",
+        type=int,
+        nargs="+",
+        choices=range(1, MAX_HOPS + 1),
+        default=[1, 2, 3, 4],
+        help="default: all",
+    )
+    perturbing = options.add_action(actions, "perturb", "add the three variants of each question")
+    answering = options.add_action(actions, "answer", "answer questions hop by hop, with each hop tested")
+    for each in (perturbing, answering):
+        each.add_argument("file", metavar="FILE", help="questions as JSON Lines, or a BioASQ batch")
+    perturbing.add_argument("--sample", type=options.count, metavar="N", help="take this many at random")
+    for each in (generating, perturbing):
+        each.add_argument("--seed", type=int, default=0, help="default: 0")
+        options.add_ontology(each)
+    for each in (generating, perturbing, answering):
+        options.add_output(each)
+    for each in (generating, perturbing):
+        options.add_format(each, "jsonl", "json")
+    _answer_arguments(answering)
+    scoring = options.add_action(
+        actions, "score", "accuracy, robustness, context and refinement, by hop count"
+    )
+    scoring.add_argument("answers", metavar="ANSWERS")
+    scoring.add_argument("gold", metavar="QUESTIONS")
+    scoring.add_argument("--plot", metavar="FILE", help="also draw accuracy by hop count, as SVG or PNG")
+    options.add_ontology(scoring)
+    options.add_format(scoring)
+
+
+def _answer_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "--model",
+        required=True,
+        metavar="NAME",
+        help="as litellm names it, or as the server at --api-base does",
+    )
+    add("--baseline", choices=BASELINES, help="run a baseline instead")
+    add(
+        "--without",
+        action="append",
+        default=[],
+        choices=PARTS,
+        help="switch a part off; repeat it for several",
+    )
+    add(
+        "--threshold",
+        type=options.fraction,
+        default=Method.threshold,
+        help="the confidence that passes (default: %(default)s)",
+    )
+    add(
+        "--max-steps",
+        type=options.count,
+        default=Method.max_steps,
+        metavar="N",
+        help="of refinement for each hop (default: %(default)s)",
+    )
+    add(
+        "--samples",
+        type=options.count,
+        default=Method.samples,
+        metavar="N",
+        help="for self-consistency (default: %(default)s)",
+    )
+    add("--reranker", default=RERANKER, metavar="NAME|DIR", help="default: %(default)s")
+    add(
+        "--entailer",
+        default=ENTAILER,
+        metavar="NAME|DIR|model",
+        help='"model" asks the language model (default: %(default)s)',
+    )
+    pipelines.add_retrieval(parser, Method.passages)
+    pipelines.add_options(parser, "qa", Method.context)
+
+
+def run(args: Namespace) -> int:
+    return {"generate": _generate, "perturb": _perturb, "answer": _answer, "score": _score}[args.action](args)
+
+
+def _say(text: str) -> None:
+    output.aside(output.lines([printable(text)]))
+
+
+def _questions(path: str) -> list[Question]:
+    questions, others = read_questions(path)
+    if others:
+        _say(f"{path}: {plural(others, 'question')} not of the type factoid, and so not taken.")
+    return questions
+
+
+def _write(records: list[dict[str, Any]], args: Namespace, *protected: str) -> None:
+    chunks = output.document(records) if args.format == "json" else output.json_lines(records)
+    output.write(chunks, args.output, [*protected, *args.ontology])
+
+
+def _generate(args: Namespace) -> int:
+    wanted = sorted(set(args.hops))
+    records = list(generate(graph_of(args)(), args.count, wanted, args.seed))
+    if not records:
+        raise InputError("The graph has no path on which each step has just one answer.")
+    _write(records, args)
+    made = Counter(len(each["hops"]) for each in records)
+    for hops in (each for each in wanted if made[each] < args.count):
+        _say(
+            f"Only {made[hops]:,} of {args.count:,} questions of {plural(hops, 'hop')} were found in the graph."
+        )
+    return int(len(records) < args.count * len(wanted))
+
+
+def _perturb(args: Namespace) -> int:
+    questions = pipelines.sampled(_questions(args.file), args)
+    if any("variant" in each.meta for each in questions):
+        raise InputError(f"{args.file}: it holds variants already.")
+    records = list(perturb([each for each in questions if not each.fault], graph_of(args)(), args.seed))
+    _write(records, args, args.file)
+    for variant, count in Counter(
+        each["meta"]["variant"] for each in records if each["meta"].get("unchanged")
+    ).items():
+        _say(
+            f'The ontology gave no {variant} for {plural(count, "question")}. Those variants are marked "unchanged".'
+        )
+    for each in (each for each in questions if each.fault):
+        _say(each.fault)
+    return int(any(each.fault for each in questions))
+
+
+def _answer(args: Namespace) -> int:
+    if args.baseline and args.without:
+        raise RuleboundError("--without does not go with --baseline.")
+    questions, protected = _questions(args.file), [args.file, *args.corpus, *args.ontology, args.rules]
+    retrieves = args.baseline in (None, "rag")
+    corpus = (read_corpus(args.corpus) or pooled(questions)) if retrieves else []
+    if retrieves and not corpus and not args.europe_pmc:
+        raise InputError(f"{args.file}: its questions have no snippets. Give --corpus or --europe-pmc.")
+    checks = Checks(args.rules, ANSWER, graph_of(args))
+    (client,) = calling.clients_for(args, [args.model], protected)
+    uses = set() if args.baseline else set(PARTS) - set(args.without)
+    method = Method(
+        client,
+        checks,
+        pipelines.retriever(args, corpus, client.log),
+        Reranker(args.reranker) if "filtering" in uses else None,
+        Entailer(args.entailer) if "verification" in uses and args.entailer != "model" else None,
+        baseline=args.baseline,
+        without=frozenset(args.without),
+        passages=args.passages,
+        context=args.context,
+        samples=args.samples,
+        threshold=args.threshold,
+        max_steps=args.max_steps,
+    )
+
+    def work(each: Question) -> dict[str, Any]:
+        return (
+            failed(each.id, args.rules, each.fault, {})
+            if each.fault
+            else answer_question(each.id, each.text, method)
+        )
+
+    records = pipelines.run_all(work, pipelines.sampled(questions, args), args)
+    output.write(output.json_lines(records), args.output, protected)
+    doubtful = [each["id"] for each in records if each["meta"].get("passed") is False]
+    lines = (
+        [wrapped(f"{len(doubtful):,} never passed their tests: {named(doubtful, len(doubtful))}.", "  ", "")]
+        if doubtful
+        else []
+    )
+    return pipelines.conclude(pipelines.account(records) | {"not_passed": doubtful}, args, "question", lines)
+
+
+def _score(args: Namespace) -> int:
+    entries, gold = read_entries(args.answers), _questions(args.gold)
+    identity = Checks("qa", ANSWER, graph_of(args)).identity
+    report = score(
+        [value for _, value, fault in entries if not fault],
+        [each for each in gold if not each.fault],
+        identity,
+    )
+    if not report["answers"]:
+        raise InputError(f"{args.answers}: it answers no question of {args.gold}.")
+    report |= {
+        "notices": [each[-1] for each in (*entries, *gold) if each[-1]],
+        "schema_version": SCHEMA_VERSION,
+    }
+    if args.plot:
+        from rulebound.audits.reports.plots import png
+
+        encode = png if args.plot.lower().endswith(".png") else str.encode
+        output.write([encode(by_hops(report))], args.plot, [args.answers, args.gold])
+    output.write(output.document(report) if args.format == "json" else output.lines(_score_lines(report)))
+    return 0
+
+
+def _score_lines(report: dict[str, Any]) -> Iterator[str]:
+    def shown(name: str, value: float | None) -> str:
+        return "-" if value is None else f"{value:.2f}" if name == "mean_steps" else f"{value:.1%}"
+
+    rows = [
+        ["", "all", "95% interval", "questions", *(plural(int(each), "hop") for each in report["by_hops"])]
+    ]
+    for name, label in FIGURES.items():
+        figure = report["figures"][name]
+        interval = " to ".join(shown(name, each) for each in figure["ci"] or ()) or "-"
+        by_count = (shown(name, each[name]["value"]) for each in report["by_hops"].values())
+        rows.append([label, shown(name, figure["value"]), interval, f"{figure['questions']:,}", *by_count])
+    yield f"{plural(report['questions'], 'question')}, {plural(report['answers'], 'answer')}."
+    yield from aligned(rows)
+    yield from (wrapped(each, "  ", "") for each in report["notices"])
+    for variant, count in report["unchanged_variants"].items():
+        yield f"{count:,} variants with {variant} equal their question, and are left out of that degradation."
+    for key, text in (
+        ("missing", "with no answer, counted as wrong"),
+        ("not_in_gold", "not among the questions"),
+    ):
+        if ids := report[key]:
+            yield wrapped(f"{len(ids):,} {text}: {named(ids, len(ids))}.", "  ", "")

@@ -1,0 +1,118 @@
+"""The minimal sets of a record's statements that lead to a fact, by Z3's unsatisfiable cores."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from rulebound.rules.tree import Fact
+from rulebound.solver.joins import Derivation, Model
+
+MAX_SETS = 10
+_MAX_PROBES = 200
+_TIMEOUT_MS = 10_000
+
+
+class Conflict(NamedTuple):
+    members: list[Fact]
+    derivations: list[Derivation]
+    """How they lead to the fact, the last step first."""
+    is_minimal: bool
+    """False only if Z3 ran out of time."""
+
+
+def conflicts(model: Model, goal: Fact, relation: str) -> list[Conflict]:
+    """Each derivation is a Horn clause, and the goal is denied. Negations and counts are taken as they stand."""
+    import z3
+
+    ways = _ways(model, goal)
+    statements = [fact for fact in model.given if fact[0] == relation and fact in ways]
+    # Z3's default context is not thread-safe.
+    context = z3.Context()
+    names = {fact: f"f{number}" for number, fact in enumerate(ways)}
+    clauses = [f"(declare-const {name} Bool)" for name in names.values()] + [f"(assert (not {names[goal]}))"]
+    for fact, found in ways.items():
+        clauses += [f"(assert {names[fact]})"] if not found and fact not in statements else []
+        clauses += [
+            f"(assert (=> (and true {' '.join(names[p] for p in each.premises)}) {names[fact]}))"
+            for each in found
+        ]
+    theory, unexplored = z3.SimpleSolver(ctx=context), z3.SimpleSolver(ctx=context)
+    theory.from_string("\n".join(clauses))
+    for solver in (theory, unexplored):
+        solver.set(timeout=_TIMEOUT_MS)
+    switches = {fact: z3.Bool(names[fact], context) for fact in statements}
+    sets = list(_minimal_sets(z3, theory, unexplored, switches)) or [(statements, False)]
+    sets.sort(key=lambda each: (len(each[0]), list(map(statements.index, each[0]))))
+    return [
+        Conflict(members, _proof(ways, goal, set(statements) - set(members)), sure) for members, sure in sets
+    ]
+
+
+def _minimal_sets(
+    z3: Any, theory: Any, unexplored: Any, switches: dict[Fact, Any]
+) -> Iterator[tuple[list[Fact], bool]]:
+    """Tries subsets that no earlier answer covers, as the MARCO algorithm does."""
+
+    def check(facts: list[Fact]) -> Any:
+        return theory.check(*[switches[fact] for fact in facts])
+
+    found = 0
+    for _ in range(_MAX_PROBES):
+        if found == MAX_SETS or unexplored.check() != z3.sat:
+            return
+        chosen = unexplored.model()
+        members = [fact for fact, switch in switches.items() if not z3.is_false(chosen[switch])]
+        if (answer := check(members)) == z3.unknown:
+            return
+        if answer == z3.sat:
+            for fact in switches:
+                members += [fact] if fact not in members and check([*members, fact]) == z3.sat else []
+            unexplored.add(
+                z3.Or(
+                    *[switch for fact, switch in switches.items() if fact not in members], False, theory.ctx
+                )
+            )
+            continue
+        core = {each.get_id() for each in theory.unsat_core()}
+        members, sure = [fact for fact in members if switches[fact].get_id() in core], True
+        for fact in list(members):
+            answer = check([each for each in members if each != fact])
+            members = [each for each in members if each != fact] if answer == z3.unsat else members
+            sure &= answer != z3.unknown
+        unexplored.add(z3.Or(*[z3.Not(switches[fact]) for fact in members], False, theory.ctx))
+        found += 1
+        yield members, sure
+
+
+def _ways(model: Model, goal: Fact) -> dict[Fact, list[Derivation]]:
+    """Every fact that the goal may rest on, with its derivations."""
+    ways: dict[Fact, list[Derivation]] = {}
+    waiting = [goal]
+    while waiting:
+        if (fact := waiting.pop()) not in ways:
+            ways[fact] = model.derivations(fact)
+            waiting += [premise for each in ways[fact] for premise in each.premises]
+    return ways
+
+
+def _proof(ways: dict[Fact, list[Derivation]], goal: Fact, without: set[Fact]) -> list[Derivation]:
+    """One derivation of the goal that does without some statements."""
+    users: dict[Fact, list[tuple[Fact, Derivation]]] = {}
+    proved: dict[Fact, Derivation | None] = {}
+    for fact, found in ways.items():
+        if fact not in without and (not found or not all(each.premises for each in found)):
+            proved[fact] = next((each for each in found if not each.premises), None)
+        for each in found:
+            for premise in each.premises:
+                users.setdefault(premise, []).append((fact, each))
+    waiting = list(proved)
+    for known in waiting:
+        for fact, each in users.get(known, ()):
+            if fact not in proved and all(premise in proved for premise in each.premises):
+                proved[fact] = each
+                waiting.append(fact)
+    used, waiting = [], [goal]
+    while waiting:
+        if step := proved.pop(waiting.pop(), None):
+            used.append(step)
+            waiting += step.premises[::-1]
+    return used

@@ -1,0 +1,54 @@
+"""Joins a pack's rules to the graph."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any
+
+from rulebound.ontology.graph import Edge, Graph
+from rulebound.rules.tree import Fact, Pack
+from rulebound.solver.joins import Derivation, Lookup, Model, Program, Row
+
+GraphSource = Callable[[], Graph]
+"""Opens the graph on first use, so that a record with no need of it does without."""
+
+_TRAITS = (
+    "transitive",
+    "symmetric",
+    "inverse",
+    "sublink",
+    "inherited",
+    "signature",
+    "link_domain",
+    "link_range",
+)
+_INVERSE = "inverse_"
+_programs: dict[int, Program] = {}
+
+
+def evaluate(pack: Pack, facts: Iterable[Fact], graph: GraphSource) -> Model:
+    program = _programs.get(id(pack))
+    if program is None:
+        if len(_programs) > 64:
+            _programs.clear()
+        program = _programs[id(pack)] = Program(pack, ("edge", *_TRAITS))
+    lookups: dict[str, Lookup] = {name: partial(_traits, graph, name) for name in _TRAITS}
+    return Model(program, facts, lookups | {"edge": lambda *pattern: graph().edges(*pattern)})
+
+
+def _traits(graph: GraphSource, name: str, *pattern: Any) -> list[Row]:
+    rows: list[Row] = [*graph().traits.get(name, ())]
+    if name == "inverse" and str(pattern[0]).startswith(_INVERSE):
+        # Any relation can be read backwards by this prefix, as in UMLS.
+        rows.append((pattern[0], pattern[0].removeprefix(_INVERSE)))
+    return [
+        row
+        for row in rows
+        if all(wanted in (None, value) for wanted, value in zip(pattern, row, strict=True))
+    ]
+
+
+def path_of(derivations: Iterable[Derivation], model: Model) -> list[Edge]:
+    """The graph's edges that some derivations rest on, in the order in which they are walked."""
+    facts = [each for step in derivations for each in model.grounds(step) if not isinstance(each, Derivation)]
+    edges = ((str(fact[1]), str(fact[2]), str(fact[3])) for fact in facts if fact[0] == "edge")
+    return [edge for edge in dict.fromkeys(edges) if edge[1] != "in_scheme"]

@@ -1,0 +1,263 @@
+"""Runs a pack with open relations on one record, and keeps every way in which each fact was derived.
+
+It is semi-naive, so a cycle costs its length, and it looks a given relation up only for the values that a rule
+has bound, so a graph is read just where the record touches it. Tests hold it to pyDatalog.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from rulebound.rules.ground import compares
+from rulebound.rules.tree import (
+    VIOLATION,
+    Aggregate,
+    Atom,
+    Compare,
+    Const,
+    Fact,
+    Literal,
+    Pack,
+    Rule,
+    Value,
+    atoms,
+    value_of,
+    variables,
+)
+
+Row = tuple[Value, ...]
+Binding = dict[str, Value]
+Lookup = Callable[..., Iterable[Row]]
+"""Takes a value or None for each column, and gives the rows that fit."""
+_Plan = list[tuple[Literal, tuple[int, ...]]]
+"""Literals in the order of evaluation, each with its columns that are bound by then."""
+
+
+class Derivation(NamedTuple):
+    rule: Rule
+    body: tuple[Literal, ...]
+    binding: Binding
+
+    @property
+    def premises(self) -> list[Fact]:
+        return [
+            (each.relation, *(value_of(term, self.binding) for term in each.terms))
+            for each in self.body
+            if isinstance(each, Atom) and not each.negated
+        ]
+
+    @property
+    def absent(self) -> list[tuple[Value | None, ...]]:
+        return [
+            (
+                each.relation,
+                *(t.value if isinstance(t, Const) else self.binding.get(t.name) for t in each.terms),
+            )
+            for each in self.body
+            if isinstance(each, Atom) and each.negated
+        ]
+
+
+class _Table:
+    def __init__(self) -> None:
+        self.rows: dict[Row, list[Derivation]] = {}
+        self._indexes: dict[tuple[int, ...], dict[Row, list[Row]]] = {}
+
+    def add(self, row: Row) -> bool:
+        if row in self.rows:
+            return False
+        self.rows[row] = []
+        for columns, index in self._indexes.items():
+            index.setdefault(tuple([row[n] for n in columns]), []).append(row)
+        return True
+
+    def matching(self, columns: tuple[int, ...], values: Row) -> Sequence[Row]:
+        if columns not in self._indexes:
+            index = self._indexes[columns] = {}
+            for row in self.rows:
+                index.setdefault(tuple([row[n] for n in columns]), []).append(row)
+        return self._indexes[columns].get(values, ())
+
+
+class _Clause(NamedTuple):
+    rule: Rule
+    body: tuple[Literal, ...]
+    needs: tuple[str, ...]
+    """The relations that must have a fact for it to apply."""
+    plan: _Plan
+    onward: list[tuple[str, _Plan]]
+    """For recursion: a plan that starts with each atom that the stratum itself feeds."""
+
+
+class Program:
+    def __init__(self, pack: Pack, looked_up: Iterable[str] = ()) -> None:
+        self.pack, self._looked_up = pack, frozenset(looked_up)
+        self.strata: list[list[_Clause]] = []
+        for stratum in pack.strata:
+            rules = [pack.rules[n] for n in stratum.rules if pack.rules[n].head.relation != VIOLATION]
+            fed = {rule.head.relation for rule in rules} if stratum.recursive else set()
+            self.strata.append([self._clause(rule, body, fed) for rule in rules for body in rule.bodies])
+        self._resting: dict[str, set[str]] = {}
+
+    def _clause(self, rule: Rule, body: tuple[Literal, ...], fed: set[str]) -> _Clause:
+        positive = [each for each in body if isinstance(each, Atom) and not each.negated]
+        return _Clause(
+            rule,
+            body,
+            tuple(each.relation for each in positive if each.relation not in self._looked_up),
+            self.plan(body, set()),
+            [(each.relation, self.plan(body, set(), each)) for each in positive if each.relation in fed],
+        )
+
+    def plan(self, body: Sequence[Literal], known: set[str], first: Atom | None = None) -> _Plan:
+        """Atoms that share a variable with what is bound come first. The rest of a checked body is in order."""
+        plan: _Plan = []
+        known, waiting = set(known), [each for each in body if isinstance(each, Atom) and not each.negated]
+        later = [each for each in body if not isinstance(each, Atom) or each.negated]
+
+        def merit(atom: Atom) -> tuple[bool, bool]:
+            ends = [atom.terms[0], atom.terms[-1]] if atom.terms else []
+            is_scan = atom.relation in self._looked_up and not any(
+                isinstance(t, Const) or t.name in known for t in ends
+            )
+            names = {each.name for each in variables(atom.terms)}
+            return not is_scan, not names or not names.isdisjoint(known)
+
+        while waiting or later:
+            literal: Literal = (first or max(waiting, key=merit)) if waiting else later.pop(0)
+            waiting, first = [each for each in waiting if each is not literal], None
+            terms = (literal.result,) if isinstance(literal, Aggregate) else literal.terms
+            plan.append(
+                (literal, tuple(n for n, t in enumerate(terms) if isinstance(t, Const) or t.name in known))
+            )
+            if not isinstance(literal, Atom) or not literal.negated:
+                known |= {each.name for each in variables(terms)}
+        return plan
+
+    def resting_on(self, relation: str) -> set[str]:
+        if relation not in self._resting:
+            found, size = {relation}, 0
+            while size < len(found):
+                size = len(found)
+                found |= {
+                    r.head.relation for r in self.pack.rules if any(a.relation in found for a, _ in atoms(r))
+                }
+            self._resting[relation] = found
+        return self._resting[relation]
+
+
+class Model:
+    """Every fact that holds."""
+
+    def __init__(
+        self,
+        program: Program,
+        facts: Iterable[Fact],
+        lookups: Mapping[str, Lookup],
+        settled: Mapping[str, _Table] = {},
+    ) -> None:
+        self.program, self.lookups, self.given = program, lookups, dict.fromkeys(facts)
+        self._tables = {name: settled.get(name) or _Table() for name in program.pack.relations}
+        for name, *row in self.given:
+            # A pack takes just the relations that it declares so.
+            if (relation := program.pack.relations.get(str(name))) and len(relation.columns) == len(row):
+                self._tables[relation.name].add(tuple(row))
+        for clauses in program.strata:
+            self._run(
+                [each for each in clauses if each.rule.head.relation not in settled] if settled else clauses
+            )
+
+    def instead(self, relation: str, row: Row) -> "Model":
+        """What would hold if a given relation had just this row. Only what rests on it is derived again."""
+        stale = self.program.resting_on(relation)
+        facts = [*(fact for fact in self.given if fact[0] != relation and fact[0] in stale), (relation, *row)]
+        return Model(
+            self.program, facts, self.lookups, {k: v for k, v in self._tables.items() if k not in stale}
+        )
+
+    def rows(self, relation: str) -> Mapping[Row, list[Derivation]]:
+        return self._tables[relation].rows if relation in self._tables else {}
+
+    def derivations(self, fact: Fact) -> list[Derivation]:
+        """None for a given fact. The first one rests on earlier facts alone."""
+        return [] if fact in self.given else self.rows(str(fact[0])).get(fact[1:], [])
+
+    def grounds(self, derivation: Derivation) -> Iterator[Fact | Derivation]:
+        """All that a derivation rests on, from left to right: further derivations, and given facts."""
+        waiting, seen = derivation.premises[::-1], set()
+        while waiting:
+            if (fact := waiting.pop()) not in seen:
+                seen.add(fact)
+                first = next(iter(self.derivations(fact)), None)
+                yield first if first and first.body else fact
+                waiting += first.premises[::-1] if first else []
+
+    def _run(self, clauses: list[_Clause]) -> None:
+        tables = self._tables
+        live = [each for each in clauses if all(tables[name].rows for name in each.needs)]
+        found = [(each, binding) for each in live for binding in self._solve(each.plan, {})]
+        while found:
+            new: dict[str, list[Row]] = {}
+            for clause, binding in found:
+                head = clause.rule.head
+                table, row = tables[head.relation], tuple([value_of(term, binding) for term in head.terms])
+                # What can be looked up needs no derivation, and one might rest on the fact itself.
+                if clause.body and head.relation in self.lookups and row in self.lookups[head.relation](*row):
+                    continue
+                if table.add(row):
+                    new.setdefault(head.relation, []).append(row)
+                table.rows[row].append(Derivation(clause.rule, clause.body, binding))
+            found = [
+                (each, binding)
+                for each in clauses
+                for relation, plan in each.onward
+                if relation in new
+                for binding in self._solve(plan, {}, new[relation])
+            ]
+
+    def _solve(self, plan: _Plan, start: Binding, first: Sequence[Row] | None = None) -> list[Binding]:
+        bindings = [start]
+        for literal, bound in plan:
+            if isinstance(literal, Compare):
+                bindings = [each for each in bindings if compares(literal, each)]
+            elif isinstance(literal, Aggregate):
+                bindings = [found for each in bindings for found in self._fold(literal, each)]
+            elif literal.negated:
+                bindings = [each for each in bindings if not self._matches(literal, bound, each, None)]
+            else:
+                bindings = [
+                    found for each in bindings for found in self._matches(literal, bound, each, first)
+                ]
+            if not bindings:
+                break
+            first = None
+        return bindings
+
+    def _matches(
+        self, atom: Atom, bound: tuple[int, ...], binding: Binding, rows: Sequence[Row] | None
+    ) -> list[Binding]:
+        terms = atom.terms
+        if rows is None:
+            values = tuple([value_of(terms[n], binding) for n in bound])
+            rows = self._tables[atom.relation].matching(bound, values)
+            if lookup := self.lookups.get(atom.relation):
+                rows = [*rows, *lookup(*map(dict(zip(bound, values, strict=True)).get, range(len(terms))))]
+        found = []
+        for row in rows:
+            extended = binding.copy()
+            for term, value in zip(terms, row, strict=True):
+                if (
+                    term.value if isinstance(term, Const) else extended.setdefault(term.name, value)
+                ) != value:
+                    break
+            else:
+                found.append(extended)
+        return found
+
+    def _fold(self, aggregate: Aggregate, binding: Binding) -> list[Binding]:
+        inner = self._solve(self.program.plan(aggregate.body, set(binding)), binding)
+        members = {tuple(value_of(term, each) for term in aggregate.terms) for each in inner}
+        ranked = (value for value in reversed(aggregate.scale) if (value,) in members)
+        result = len(members) if aggregate.function == "count" else next(ranked, None)
+        if result is None or binding.get(aggregate.result.name, result) != result:
+            return []
+        return [binding | {aggregate.result.name: result}]
