@@ -6,6 +6,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from rulebound.cli import main
+from tests import graphs
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -48,3 +49,18 @@ def cli(capsys):
         return status, *capsys.readouterr()
 
     return cli
+
+
+@pytest.fixture(scope="session")
+def obo(tmp_path_factory):
+    path = tmp_path_factory.mktemp("ontology") / "small.obo"
+    path.write_text(graphs.OBO)
+    return path
+
+
+@pytest.fixture(scope="session")
+def edges(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("ontology")
+    for name in ("edges", "nodes", "metaedges"):
+        (folder / f"small-{name}.tsv").write_text(getattr(graphs, name.upper()))
+    return folder / "small-edges.tsv"

@@ -15,6 +15,8 @@ class Say(NamedTuple):
     headers: tuple = ()
     refusal: str | None = None
     delay: float = 0
+    logprob: float | None = None
+    """Of each character, as a token."""
 
 
 def text_of(request):
@@ -25,12 +27,24 @@ def schema_of(request):
     return request["response_format"]["json_schema"]["schema"]
 
 
+def scripted(replies):
+    """Each reply is for the schema with these keys: a value, or a function of the prompt."""
+
+    def script(request):
+        reply = replies[" ".join(schema_of(request)["properties"])]
+        return reply(text_of(request)) if callable(reply) else reply
+
+    return script
+
+
 def within(schema, rng, text):
     if "enum" in schema:
         return rng.choice(schema["enum"])
     if schema["type"] == "object":
         return {key: within(each, rng, text) for key, each in schema["properties"].items()}
-    return [rng.randrange(15)] if schema["type"] == "array" else text()
+    if schema["type"] == "array":
+        return [text() if schema["items"]["type"] == "string" else rng.randrange(15)]
+    return text()
 
 
 def at_random(request):
@@ -92,6 +106,11 @@ class _Handler(BaseHTTPRequestHandler):
             "choices": [{"index": 0, "message": message, "finish_reason": say.finish}],
             "usage": {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110},
         }
+        if say.logprob is not None and request.get("logprobs"):
+            tokens = [
+                {"token": each, "logprob": say.logprob, "bytes": None, "top_logprobs": []} for each in content
+            ]
+            reply["choices"][0]["logprobs"] = {"content": tokens}
         body = json.dumps(reply if say.status == 200 else {"error": {"message": content}}).encode()
         self.send_response(say.status)
         for name, value in (

@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+from rulebound.agents.encoders import models as encoders
+from rulebound.errors import RuleboundError
 from tests.server import Server
 
 
@@ -23,3 +25,34 @@ def assess(cli, server, tmp_path):
         return status, list(map(json.loads, path.read_text().splitlines())) if path.exists() else None, err
 
     return assess
+
+
+@pytest.fixture(scope="session")
+def model():
+    """Gives a model's name once it is on disk, or skips."""
+
+    def model(name):
+        try:
+            encoders.Embedder(name)
+        except RuleboundError as error:
+            if "could not be had" not in str(error):
+                raise
+            pytest.skip(str(error))
+        return name
+
+    return model
+
+
+@pytest.fixture(scope="session")
+def embedder(model):
+    return model(encoders.EMBEDDER)
+
+
+@pytest.fixture(scope="session")
+def reranker(model):
+    return model(encoders.RERANKER)
+
+
+@pytest.fixture(scope="session")
+def entailer(model):
+    return model(encoders.ENTAILER)

@@ -10,7 +10,7 @@ CLASSES = ("supported", "refuted")
 STAGES = {
     "before_filter": "before the refute filter",
     "after_filter": "after the refute filter",
-    "returned": "after the rules",
+    "returned": "as returned",
 }
 
 
