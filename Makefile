@@ -2,7 +2,7 @@ PYTHON ?= python3
 UV := .tools/bin/uv
 BIN := .venv/bin
 
-.PHONY: demo test lint bench setup
+.PHONY: demo test lint bench setup docs hosts
 
 demo: $(UV)
 	$(UV) sync --quiet --locked --no-dev --inexact --python $(PYTHON)
@@ -22,6 +22,15 @@ lint: setup
 
 bench: setup
 	$(BIN)/python -m benchmarks $(ARGS)
+
+docs: setup
+	$(BIN)/mkdocs build --strict --quiet
+
+# Programs that some plug-ins are tested in. They are large, so their tests skip until this is run.
+hosts: $(UV)
+	$(PYTHON) -m venv .tools/trl
+	.tools/trl/bin/pip install --quiet torch==2.13.0 'trl>=1.20,<2' --editable .
+	npm install --prefix .tools/promptfoo --silent --no-audit --no-fund --omit=optional promptfoo@0.121.20
 
 $(UV):
 	$(PYTHON) -m venv .tools

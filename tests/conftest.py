@@ -1,4 +1,5 @@
 import os
+import shutil
 import tempfile
 from pathlib import Path
 
@@ -7,6 +8,7 @@ from hypothesis import HealthCheck, settings
 
 from rulebound.cli import main
 from tests import graphs
+from tests.server import Server
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -64,3 +66,23 @@ def edges(tmp_path_factory):
     for name in ("edges", "nodes", "metaedges"):
         (folder / f"small-{name}.tsv").write_text(getattr(graphs, name.upper()))
     return folder / "small-edges.tsv"
+
+
+@pytest.fixture
+def server(monkeypatch):
+    monkeypatch.setattr("rulebound.agents.client.BACKOFF", 0.01)
+    monkeypatch.setenv("RULEBOUND_API_KEY", "a-key-for-the-test-server")
+    with Server() as server:
+        yield server
+
+
+@pytest.fixture
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("needs chromium on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(
+            executable_path=chromium, args=["--disable-background-networking", "--disable-component-update"]
+        )

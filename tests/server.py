@@ -20,7 +20,7 @@ class Say(NamedTuple):
 
 
 def text_of(request):
-    return "\n".join(message["content"] for message in request["messages"])
+    return "\n".join(str(message.get("content")) for message in request["messages"])
 
 
 def schema_of(request):
@@ -98,6 +98,12 @@ class _Handler(BaseHTTPRequestHandler):
             server.active -= 1
         content = say.content if isinstance(say.content, str) else json.dumps(say.content)
         message = {"role": "assistant", "content": content, "refusal": say.refusal}
+        if request.get("tools"):
+            call = {"name": request["tools"][0]["function"]["name"], "arguments": content}
+            message |= {
+                "content": None,
+                "tool_calls": [{"id": "call1", "type": "function", "function": call}],
+            }
         reply = {
             "id": "1",
             "object": "chat.completion",
@@ -112,9 +118,27 @@ class _Handler(BaseHTTPRequestHandler):
             ]
             reply["choices"][0]["logprobs"] = {"content": tokens}
         body = json.dumps(reply if say.status == 200 else {"error": {"message": content}}).encode()
+        kind = "application/json"
+        if request.get("stream"):
+            deltas = [
+                ({"role": "assistant", "content": content[:9]}, None),
+                ({"content": content[9:]}, "stop"),
+            ]
+            chunks = [
+                reply
+                | {
+                    "object": "chat.completion.chunk",
+                    "choices": [{"index": 0, "delta": d, "finish_reason": f}],
+                }
+                for d, f in deltas
+            ]
+            kind, body = (
+                "text/event-stream",
+                "".join(f"data: {each}\n\n" for each in (*map(json.dumps, chunks), "[DONE]")).encode(),
+            )
         self.send_response(say.status)
         for name, value in (
-            ("Content-Type", "application/json"),
+            ("Content-Type", kind),
             ("Content-Length", len(body)),
             *say.headers,
         ):

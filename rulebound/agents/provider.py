@@ -33,7 +33,7 @@ def scrubbed(text: str) -> str:
 
 
 @cache
-def _litellm() -> Any:
+def load_litellm() -> Any:
     require("models", "Calling a model", "litellm")
     # Without these, importing it fetches files.
     os.environ.setdefault("LITELLM_LOCAL_MODEL_COST_MAP", "True")
@@ -50,7 +50,7 @@ class Provider:
         self, model: str, api_base: str | None, timeout: float, price: tuple[float, float] | None
     ) -> None:
         """`price` is for a million tokens in and out, where litellm's own is lacking or wrong."""
-        self.litellm = litellm = _litellm()
+        self.litellm = litellm = load_litellm()
         is_named = model.partition("/")[0] in litellm.provider_list and "/" in model
         self.name, self.model = model, f"openai/{model}" if api_base and not is_named else model
         key = os.environ.get("RULEBOUND_API_KEY")

@@ -1,6 +1,7 @@
 """`verify`, `audit` and `repair`."""
 
 import os
+import sys
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
@@ -107,7 +108,7 @@ def audit(
     summary: bool = False,
     ontology: Ontology = None,
 ) -> Report:
-    """Audit files, folders and records, one or many. With `summary`, the report keeps no records.
+    """Audit files, folders and records, one or many, or a data frame. With `summary`, the report keeps no records.
 
     A string is a path, unless it holds a brace or a line break and no such file exists: then it is a
     model's reply. Raises InputError when a named file is missing or gives nothing.
@@ -155,6 +156,11 @@ def catalogue_of(rules: PathLike | None, ontology: Ontology) -> Catalogue:
 
 
 def read_inputs(inputs: Any, catalogue: Catalogue) -> Iterator[Item | Lines]:
+    if isinstance(inputs, getattr(sys.modules.get("pandas"), "DataFrame", ())):
+        from rulebound.audits.readers.frames import read_frame
+
+        yield from read_frame(inputs, catalogue)
+        return
     single = isinstance(inputs, str | bytes | os.PathLike | Mapping | BaseModel)
     number = 0
     for number, each in enumerate([inputs] if single else inputs, 1):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from rulebound.audits.checker import Checker
+from rulebound.audits.checker import Checker, checker_for
 from rulebound.audits.records import Record
 from rulebound.audits.values import BLANK, INVALID
 from rulebound.rules.tree import NA, OVERALL, Fact, Value
@@ -13,7 +13,15 @@ from rulebound.solver.search import Choices
 from rulebound.solver.tables import Compiled
 
 
-def explain(record: Record, checker: Checker) -> dict[str, Any]:
+def explain(record: Record, profile: str = "official") -> dict[str, Any]:
+    if record.body is None:
+        return _explain_assessment(record, checker_for(record.rules, profile))
+    from rulebound.audits.reasoning.explain import explain_reasoning
+
+    return explain_reasoning(record, profile)
+
+
+def _explain_assessment(record: Record, checker: Checker) -> dict[str, Any]:
     """A judgement is derived only from a whole path: with negation as failure, a gap would pass for a no."""
     checked = checker.check(record.answers, record.judgements, record.overrides)
     stated = {id_: checker.values[id_][record.judgements.get(id_)] for id_ in checker.judged}

@@ -1,6 +1,6 @@
 """An audit that looks at each whole record: for sources, gold, groups, and reports that show the records."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -14,7 +14,7 @@ from rulebound.audits.metrics import share, summarise
 from rulebound.audits.readers.catalogue import Catalogue
 from rulebound.audits.readers.json_lines import decoded
 from rulebound.audits.records import Item, Lines, Notice, Record, Unreadable
-from rulebound.audits.run import Audit
+from rulebound.audits.run import NO_GROUP, Audit
 from rulebound.audits.significance import significance
 from rulebound.audits.sources.files import Sources
 from rulebound.audits.tally import Tally
@@ -23,13 +23,27 @@ from rulebound.extras import MissingExtra
 from rulebound.rules.tree import CLAIM
 
 Entry = tuple[Record | Unreadable, Result]
-NO_GROUP = "(none)"
 USUAL_GROUP = "model"
 """What plots are grouped by, unless another key is asked for."""
 
 
 def _quote_counts(quotes: list[Quote]) -> list[Count]:
     return [("quotes", quote.status, hit(quote.status == "found")) for quote in quotes]
+
+
+def full_summary(counts: Counter[Count], has_sources: bool, tau: float | None) -> dict[str, Any]:
+    """With a `tau`, the figures against gold too."""
+    summary = summarise(counts)
+    if models := {key[1]: n for key, n in sorted(counts.items()) if key[0] == "model"}:
+        summary["models"] = models
+    if has_sources:
+        missed = {
+            status.replace("-", "_"): counts["quotes", status, "miss"] for status in ("altered", "not-found")
+        }
+        summary["metrics"]["quotes_found"] = share(counts, "quotes") | missed
+    if tau is not None:
+        add_gold(summary, counts, tau)
+    return summary
 
 
 class FullAudit(Audit):
@@ -39,7 +53,6 @@ class FullAudit(Audit):
         super().__init__(catalogue, profile)
         self.sources, self.by = sources, by
         self.gold: Gold | None = None
-        self.groups: dict[str, Tally] = defaultdict(Tally)
 
     def set_gold(self, items: Iterable[Item | Lines], tau: float) -> None:
         self.gold = Gold(self.records(items), self.sources, tau)
@@ -58,7 +71,7 @@ class FullAudit(Audit):
 
     def entries(self, items: Iterable[Item | Lines]) -> Iterator[Entry]:
         for item in self.records(items):
-            tally = self.groups[self.group(item)]
+            tally = self.tallies[self.group(item)]
             if isinstance(item, Unreadable):
                 tally.add_unreadable()
                 yield item, unreadable(item)
@@ -119,21 +132,12 @@ class FullAudit(Audit):
         )
         return result
 
-    def counts(self) -> Counter[Count]:
-        return sum((tally.total() for tally in self.groups.values()), Counter())
+    def files(self) -> list[str]:
+        return super().files() + (self.sources.files() if self.sources else [])
 
     def summarise(self, counts: Counter[Count]) -> dict[str, Any]:
-        summary = summarise(counts)
-        if models := {key[1]: n for key, n in sorted(counts.items()) if key[0] == "model"}:
-            summary["models"] = models
-        if self.sources:
-            missed = {
-                status.replace("-", "_"): counts["quotes", status, "miss"]
-                for status in ("altered", "not-found")
-            }
-            summary["metrics"]["quotes_found"] = share(counts, "quotes") | missed
+        summary = full_summary(counts, self.sources is not None, self.gold.tau if self.gold else None)
         if self.gold:
-            add_gold(summary, counts, self.gold.tau)
             try:
                 summary["gold"]["tests"] = significance(counts, self.gold.tau)
             except MissingExtra as error:
@@ -143,7 +147,7 @@ class FullAudit(Audit):
 
     def summary(self) -> dict[str, Any]:
         groups = (
-            {name: self.summarise(tally.total()) for name, tally in sorted(self.groups.items())}
+            {name: self.summarise(tally.total()) for name, tally in sorted(self.tallies.items())}
             if self.by
             else {}
         )

@@ -5,7 +5,9 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from rulebound.audits.records import SCHEMA_VERSION
+from rulebound.audits.reports.csv import finding_rows
 from rulebound.audits.reports.text import why_incomplete
+from rulebound.extras import require
 from rulebound.rules.tree import ASSESSMENT, CLAIM
 
 
@@ -112,6 +114,19 @@ class Report(_Model):
     by: str | None = None
     groups: dict[str, Summary] = {}
     records: list[Result] = []
+
+    def to_frame(self) -> Any:
+        """A pandas data frame with the columns of `--format csv`: a row for each finding, and each record with none."""
+        require("pandas", "A data frame", "pandas")
+        import pandas
+
+        header, *rows = finding_rows(self.records)
+        return pandas.DataFrame(rows, columns=header).drop(columns="schema_version")
+
+    def _repr_html_(self) -> str:
+        from rulebound.audits.reports.html import notebook_html
+
+        return notebook_html(self.model_dump())
 
 
 class Change(_Model):

@@ -1,8 +1,8 @@
 """One audit: inputs in, results out, with the counts kept on the way."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rulebound.audits.bulk import Bulk
 from rulebound.audits.checker import Checker, checker_for
@@ -20,23 +20,36 @@ from rulebound.solver.cache import compiled
 if TYPE_CHECKING:
     from rulebound.audits.reasoning.reasoner import Reasoning
 
+NO_GROUP = "(none)"
 MAX_NOTICES = 200
 _WORTH_TUNING = 8
 """Fewer lines than this do not repay building the typed decoders."""
+
+
+class Counts(NamedTuple):
+    packs: dict[str, str]
+    groups: dict[str, Counter[Count]]
 
 
 class Audit:
     def __init__(self, catalogue: Catalogue, profile: str = "official") -> None:
         require_profile(profile)
         self.catalogue, self.profile = catalogue, profile
-        self.tally = Tally()
+        self.tallies: dict[str, Tally] = defaultdict(Tally)
+        """By group."""
         self.packs: dict[str, str] = {}
         self.notices: dict[str, dict[str, None]] = {}
         self._more_notices = 0
+        self.passed_on: Counter[Notice] | None = None
+        """In a part of an audit: every notice, for the whole to sort out."""
         self._checkers: dict[str, Checker] = {}
         if catalogue.named(catalogue.default).pack.kind == ASSESSMENT:
             self._checkers[catalogue.default] = checker_for(catalogue.default, profile)
         self._bulk: Bulk | None = None
+
+    @property
+    def tally(self) -> Tally:
+        return self.tallies[NO_GROUP]
 
     def results(self, items: Iterable[Item | Lines], wanted: bool = True) -> Iterator[Result]:
         """Check every item. Unless results are `wanted`, those that are costly to make are left out."""
@@ -77,15 +90,29 @@ class Audit:
         self.packs[checker.pack.name] = checker.compiled.digest
         return checker
 
-    def notice(self, notice: Notice) -> None:
+    def notice(self, notice: Notice, times: int = 1) -> None:
         """A notice that holds for many places is given once."""
-        if notice.message in self.notices or len(self.notices) < MAX_NOTICES:
+        if self.passed_on is not None:
+            self.passed_on[notice] += times
+        elif notice.message in self.notices or len(self.notices) < MAX_NOTICES:
             self.notices.setdefault(notice.message, {})[notice.where] = None
         else:
-            self._more_notices += 1
+            self._more_notices += times
 
     def counts(self) -> Counter[Count]:
-        return self.tally.total()
+        return sum((tally.total() for tally in self.tallies.values()), Counter())
+
+    def files(self) -> list[str]:
+        """What it reads beside the inputs."""
+        return list(self.catalogue.named(self.catalogue.default).pack.files)
+
+    def exported(self) -> Counts:
+        return Counts(self.packs, {name: tally.total() for name, tally in self.tallies.items()})
+
+    def absorb(self, part: Counts) -> None:
+        self.packs |= part.packs
+        for name, counts in part.groups.items():
+            self.tallies[name].counts.update(counts)
 
     def summarise(self, counts: Counter[Count]) -> dict[str, Any]:
         return summarise(counts)

@@ -24,6 +24,8 @@ COMMANDS = {
     "multihop": "generate, perturb, answer and score multi-hop questions",
     "bench": "run the LogiMed-RoB experiments on your models and data",
     "local-model": "serve a small open model on this machine",
+    "serve": "verify over HTTP, with a page to drop a workbook on",
+    "mcp": "an MCP server on standard input and output",
     "demo": "audit the example that comes with rulebound",
 }
 

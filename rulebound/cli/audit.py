@@ -4,142 +4,215 @@ import os
 import sys
 from argparse import ArgumentParser, Namespace
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from functools import cache
 from importlib import import_module
 from itertools import chain, islice
 from typing import Any
 
-from rulebound.audits.readers.catalogue import Catalogue
+from rulebound.audits import parts
+from rulebound.audits.findings import Result
+from rulebound.audits.readers import locations
 from rulebound.audits.readers.files import Inputs
 from rulebound.audits.reports.text import notice_lines, printable
 from rulebound.audits.run import Audit
 from rulebound.cli import options, output
 from rulebound.cli.progress import progress
-from rulebound.cli.reading import graph_of
+from rulebound.cli.reading import graph_of, ontologies_of
 from rulebound.errors import InputError, RuleboundError
 
-# By format: its module in `reports`, and its function. The first four take results; the rest, records too.
+# By format: its module in `reports`, and its function. The first five take results; the rest, records too.
 REPORTS = {
     "text": ("text", "text_report"),
     "json": ("json", "json_document"),
     "jsonl": ("json", "json_lines"),
     "csv": ("csv", "csv_report"),
+    "junit": ("junit", "junit_report"),
     "html": ("html", "html_report"),
     "xlsx": ("workbook", "annotated_workbook"),
     "robvis": ("exports", "robvis"),
     "revman": ("exports", "revman"),
     "methods": ("methods", "methods_report"),
 }
-_STREAMED = list(REPORTS)[:4]
+_SUMMARISED, _STREAMED = list(REPORTS)[:4], list(REPORTS)[:5]
 
 
 def arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
     options.add_inputs(parser)
     options.add_profile(parser)
-    parser.add_argument(
-        "--source", metavar="FILE|DIR", help="check quotes against this trial report, or a folder of them"
+    add(
+        "--source",
+        metavar="FILE|DIR",
+        help="check quotes against this trial report, a folder of them, or a corpus",
     )
-    parser.add_argument("--gold", metavar="FILE", help="score against these reference assessments")
-    parser.add_argument(
+    add("--gold", metavar="FILE", help="score against these reference assessments")
+    add(
         "--tau",
         type=options.fraction,
         default=0.8,
         help="the Jaccard threshold for good evidence (default: 0.8)",
     )
-    parser.add_argument(
-        "--by", metavar="KEY", help="also give the figures for each value of this meta key, or each file"
-    )
-    parser.add_argument("--format", choices=REPORTS, help="default: what --output's suffix names, else text")
+    add("--by", metavar="KEY", help="also give the figures for each value of this meta key, or each file")
+    add("--format", choices=REPORTS, help="default: what --output's suffix names, else text")
     options.add_output(parser)
-    parser.add_argument("--plots", metavar="DIR", help="also write the plots there, as SVG and PNG")
-    parser.add_argument(
-        "--summary", action="store_true", help="give the counts and rates, without the records"
+    add("--plots", metavar="DIR", help="also write the plots there, as SVG and PNG")
+    add("--summary", action="store_true", help="give the counts and rates, without the records")
+    scale = parser.add_mutually_exclusive_group().add_argument
+    scale(
+        "--jobs", type=options.count, default=1, metavar="N", help="split the work over this many processes"
     )
+    scale("--scheduler", metavar="ADDRESS", help="split it over the workers of this Dask scheduler")
 
 
 def run(args: Namespace) -> int:
     suffix = os.path.splitext(args.output or "")[1][1:].lower()
     args.format = args.format or (suffix if suffix in REPORTS else "text")
-    if args.summary and args.format not in _STREAMED:
+    if args.summary and args.format not in _SUMMARISED:
         raise RuleboundError(f"--summary does not go with --format {args.format}.")
     if args.format == "xlsx" and not args.output and sys.stdout.isatty():
         raise RuleboundError("A workbook cannot go to the terminal. Add --output FILE.")
-    inputs = Inputs(args.files)
-    is_full = args.source or args.gold or args.by or args.plots or args.format not in _STREAMED
-    audit: Any
-    catalogue = Catalogue(args.rules, graph_of(args))
-    audit, protected = _full_audit(args, catalogue) if is_full else (Audit(catalogue, args.profile), [])
-    protected += [
-        *args.ontology,
-        *(each.path for each in inputs.files),
-        *audit.catalogue.named(audit.catalogue.default).pack.files,
-    ]
-    summary, first = cache(audit.summary), list[Any]()
-    overview = import_module("rulebound.audits.reports.overview").Overview() if args.plots else None
-
-    def report() -> Iterator[bytes]:
-        module, function = REPORTS[args.format]
-        write = getattr(import_module(f"rulebound.audits.reports.{module}"), function)
-        # A bar would garble results that stream to the same terminal.
-        quiet = not args.summary and not args.output and sys.stdout.isatty()
-        with progress(inputs.size()) as advance:
-            inputs.advance = inputs.advance if quiet else advance
-            items = inputs.read(audit.catalogue)
-            found = audit.entries(items) if is_full else audit.results(items, wanted=not args.summary)
-            found = overview.watch(found) if overview else found
-            # A file that gives nothing fails here, before any output.
-            first.extend(islice(found, 1))
-            found = chain(first, found)
-            if not args.summary:
-                yield from write(
-                    (result for _, result in found) if is_full and args.format in _STREAMED else found,
-                    summary,
-                )
-                return
-            deque(found, maxlen=0)
-        yield from write(None, summary)
-
-    output.write(report(), args.output, protected)
-    if args.format not in ("text", "json") or args.output:
-        for line in notice_lines(summary()):
-            print(line, file=sys.stderr)
-    if overview:
-        _write_plots(args.plots, summary(), overview, protected)
-    verdicts = summary()["summary"]["verdicts"]
-    if inputs.failures:
-        raise InputError(printable(inputs.failures[0]))
-    if set(verdicts) <= {"unreadable"}:
-        causes = [
-            f" {each.where}: {each.findings[0].message}" for each in (e[1] if is_full else e for e in first)
-        ]
-        raise InputError(printable(f"nothing could be audited.{''.join(causes)}"))
-    if args.format in ("xlsx", "robvis", "revman") and set(verdicts) != {"consistent"}:
-        print(
-            "Not every record is consistent; the export has the judgements as they were stated.",
-            file=sys.stderr,
-        )
-    return 0 if set(verdicts) == {"consistent"} else 1
-
-
-def _full_audit(args: Namespace, catalogue: Catalogue) -> tuple[Any, list[str]]:
-    """The audit, and the files that it reads beside the inputs."""
-    from rulebound.audits.full import USUAL_GROUP, FullAudit
-    from rulebound.audits.sources.files import Sources
-
     if args.source and not os.path.exists(args.source):
         raise InputError(f"{args.source}: there is no such file.")
-    sources = Sources(args.source) if args.source else None
-    audit = FullAudit(
-        catalogue,
-        args.profile,
-        sources,
-        args.by or (USUAL_GROUP if args.format == "html" or args.plots else None),
+    running = _Run(args)
+    with ExitStack() as stack:
+        running.pool = stack.enter_context(_pool(args)) if _is_split(args, running) else None
+        output.write(running.report(), args.output, running.protected)
+    summary = running.summary()
+    if args.format not in ("text", "json") or args.output:
+        output.aside(output.lines(notice_lines(summary)))
+    if running.overview:
+        _write_plots(args.plots, summary, running.overview, running.protected)
+    verdicts = set(summary["summary"]["verdicts"])
+    if running.inputs.failures:
+        raise InputError(printable(running.inputs.failures[0]))
+    if verdicts <= {"unreadable"}:
+        causes = [f" {each.where}: {each.findings[0].message}" for each in running.first]
+        raise InputError(printable(f"nothing could be audited.{''.join(causes)}"))
+    if args.format in ("xlsx", "robvis", "revman") and verdicts != {"consistent"}:
+        output.aside(
+            output.lines(
+                ["Not every record is consistent; the export has the judgements as they were stated."]
+            )
+        )
+    return 0 if verdicts == {"consistent"} else 1
+
+
+class _Run:
+    def __init__(self, args: Namespace) -> None:
+        self.args, self.inputs = args, Inputs(args.files)
+        self.needs_records = bool(args.gold or args.plots or args.format not in _STREAMED)
+        self.pool: parts.Pool | None = None
+        self.first: list[Result] = []
+        self.job = parts.Job(args.rules, args.profile, None, args.source, args.by, args.summary)
+        self.protected = [*args.ontology, *(each.path for each in self.inputs.files)]
+        self.overview: Any = None
+        self.audit: Any = self._full_audit() if self.needs_records else self.job.audit(graph_of(args))
+        self.protected += self.audit.files()
+        self.summary: Callable[[], dict[str, Any]] = cache(self.audit.summary)
+
+    def _full_audit(self) -> Audit:
+        from rulebound.audits.full import USUAL_GROUP, FullAudit
+        from rulebound.audits.readers.catalogue import Catalogue
+        from rulebound.audits.reports.overview import Overview
+        from rulebound.audits.sources.files import Sources
+
+        args = self.args
+        by = args.by or (USUAL_GROUP if args.format == "html" or args.plots else None)
+        audit = FullAudit(
+            Catalogue(args.rules, graph_of(args)),
+            args.profile,
+            Sources(args.source) if args.source else None,
+            by,
+        )
+        self.overview = Overview() if args.plots else None
+        if args.gold:
+            gold = Inputs([args.gold])
+            audit.set_gold(gold.read(audit.catalogue), args.tau)
+            self.protected += [each.path for each in gold.files]
+        return audit
+
+    def report(self) -> Iterator[bytes]:
+        args, (module, function) = self.args, REPORTS[self.args.format]
+        write = getattr(import_module(f"rulebound.audits.reports.{module}"), function)
+        with progress(self.inputs.size()) as advance:
+            # A bar would garble results that stream to the same terminal.
+            if args.summary or args.output or not sys.stdout.isatty():
+                self.inputs.advance = advance
+            found = self._found()
+            if not args.summary:
+                yield from found if self.pool and args.format == "jsonl" else write(found, self.summary)
+                return
+            deque(found, maxlen=0)
+        yield from write(None, self.summary)
+
+    def _found(self) -> Iterator[Any]:
+        """What the format takes. A file that gives nothing fails here, before any output."""
+        if self.pool:
+            blocks = filter(
+                None, parts.in_parts(_portable(self.job, self.args), self.audit, self.inputs, self.pool)
+            )
+            blocks = self._begun(
+                blocks, lambda block: next(parts.decoded_results([block.partition(b"\n")[0]]))
+            )
+            return blocks if self.args.format == "jsonl" else parts.decoded_results(blocks)
+        items = self.inputs.read(self.audit.catalogue)
+        if not self.needs_records:
+            return self._begun(self.audit.results(items, wanted=not self.args.summary), lambda result: result)
+        entries = self._begun(
+            self.overview.watch(self.audit.entries(items)) if self.overview else self.audit.entries(items),
+            lambda entry: entry[1],
+        )
+        return (result for _, result in entries) if self.args.format in _STREAMED else entries
+
+    def _begun(self, found: Iterator[Any], result_of: Callable[[Any], Result]) -> Iterator[Any]:
+        head = list(islice(found, 1))
+        self.first += map(result_of, head)
+        return chain(head, found)
+
+
+def _is_split(args: Namespace, running: _Run) -> bool:
+    if args.jobs == 1 and not args.scheduler:
+        return False
+    is_piped = any(locations.size(each.path) is None for each in running.inputs.files)
+    cause = (
+        "a pipe can be read only once"
+        if is_piped
+        else "--gold, --plots and formats that show the records need them in one place"
     )
-    gold = Inputs([args.gold] if args.gold else [])
-    if args.gold:
-        audit.set_gold(gold.read(audit.catalogue), args.tau)
-    return audit, [*(sources.files() if sources else ()), *(each.path for each in gold.files)]
+    if not (is_piped or running.needs_records):
+        return True
+    if args.scheduler:
+        raise RuleboundError(f"This audit cannot run on a cluster: {cause}.")
+    output.aside(output.lines([f"This audit runs in one process: {cause}."]))
+    return False
+
+
+def _pool(args: Namespace) -> Any:
+    from rulebound.plugins import cluster
+
+    if args.scheduler and args.source and not os.path.isabs(args.source):
+        raise RuleboundError(
+            "With --scheduler, give --source as an absolute path that every worker can read."
+        )
+    return cluster.cluster(args.scheduler) if args.scheduler else cluster.processes(args.jobs)
+
+
+def _portable(job: parts.Job, args: Namespace) -> parts.Job:
+    """A worker may run in another folder."""
+
+    def located(name: str) -> str:
+        return (
+            os.path.abspath(name)
+            if os.path.isfile(name) or (os.path.isdir(name) and name != args.rules)
+            else name
+        )
+
+    ontologies = (
+        ontologies_of(args)._replace(names=tuple(map(located, args.ontology))) if args.ontology else None
+    )
+    return job._replace(rules=job.rules and located(job.rules), ontologies=ontologies)
 
 
 def _write_plots(folder: str, report: dict[str, Any], overview: Any, protected: list[str]) -> None:

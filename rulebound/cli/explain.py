@@ -4,11 +4,9 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from typing import Any
 
-from rulebound.audits.checker import checker_for
 from rulebound.audits.explain import explain
 from rulebound.audits.messages import either, listed
 from rulebound.audits.readers.catalogue import Catalogue
-from rulebound.audits.reasoning.explain import explain_reasoning
 from rulebound.audits.records import SCHEMA_VERSION, Unreadable
 from rulebound.audits.reports.text import heading, printable, wrapped
 from rulebound.audits.values import spoken
@@ -34,10 +32,8 @@ def run(args: Namespace) -> int:
                     "verdict": "unreadable",
                     "cause": item.cause,
                 }
-            elif item.body is not None:
-                found = explain_reasoning(item)
             else:
-                found = explain(item, checker_for(item.rules))
+                found = explain(item)
             verdicts.add(found["verdict"])
             yield found
 

@@ -42,12 +42,18 @@ def add_ontology(parser: ArgumentParser) -> None:
     )
 
 
-def add_profile(parser: ArgumentParser) -> None:
+def add_served(parser: ArgumentParser) -> None:
+    add_rules(parser)
+    add_profile(parser, "strict")
+    add_ontology(parser)
+
+
+def add_profile(parser: ArgumentParser, default: str = "official") -> None:
     parser.add_argument(
         "--profile",
         choices=("official", "strict"),
-        default="official",
-        help="strict makes overrides and escalation errors, and a level left out incomplete",
+        default=default,
+        help="strict makes overrides and escalation errors, and a level left out incomplete (default: %(default)s)",
     )
 
 

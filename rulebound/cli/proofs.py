@@ -1,14 +1,16 @@
 """rulebound rules check, and rules diff"""
 
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from rulebound.audits.checker import require_assessments
 from rulebound.audits.records import SCHEMA_VERSION
 from rulebound.audits.reports.figures import plural
+from rulebound.audits.reports.junit import Case, junit
 from rulebound.audits.reports.text import assignment, wrapped
 from rulebound.cli import options, output
+from rulebound.errors import RuleboundError
 from rulebound.rules.tree import ASSESSMENT
 from rulebound.solver import diff as differences
 from rulebound.solver.bounded import ABSENT, PARTS, BoundedProver
@@ -34,6 +36,7 @@ def _add_timeout(parser: ArgumentParser) -> None:
 
 
 def check_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("more", nargs="*", metavar="PACK", help="further packs")
     parser.add_argument(
         "--monotonic", action="store_true", help="also report where a worse answer improves a judgement"
     )
@@ -52,7 +55,30 @@ def check_arguments(parser: ArgumentParser) -> None:
 
 
 def check(args: Namespace) -> int:
-    found = compiled(args.pack)
+    if args.smt and args.more:
+        raise RuleboundError("--smt goes with one pack.")
+    reports = [_checked(compiled(pack), args) for pack in (args.pack, *args.more)]
+    if args.format == "junit":
+        chunks: Iterable[bytes] = junit(
+            "rulebound rules check", (_case(each, one) for each in reports for one in each["checks"])
+        )
+    elif args.format == "json":
+        chunks = output.document(reports if args.more else reports[0])
+    else:
+        chunks = output.lines(line for each in reports for line in _check_lines(each))
+    if args.smt != "-":
+        output.write(chunks)
+    is_open = any(one["status"] == "unproved" for each in reports for one in each.get("monotonic", ()))
+    return 0 if all(each["proved"] for each in reports) and not is_open else 1
+
+
+def _case(report: dict[str, Any], result: dict[str, Any]) -> Case:
+    outcome = {"proved": "", "refuted": "failure"}.get(result["status"], "error")
+    text = "\n".join(line.strip() for line in _failure_lines(result)) if outcome else ""
+    return Case(report["pack"], f"{result['property']} {result['subject']}", outcome, result["status"], text)
+
+
+def _checked(found: Compiled, args: Namespace) -> dict[str, Any]:
     is_bounded = found.pack.kind != ASSESSMENT
     prover = BoundedProver(found.pack, args.size) if is_bounded else Prover(found.pack)
     obligations = [*prover.obligations(), *(prover.monotonicity() if args.monotonic else ())]
@@ -62,7 +88,7 @@ def check(args: Namespace) -> int:
     for result in results:
         result["judgements"] = [_judgements(found, example) for example in result["counterexample"]]
     checks = [each for each in results if each["property"] != "monotonic"]
-    report = {
+    report: dict[str, Any] = {
         "schema_version": SCHEMA_VERSION,
         "pack": found.pack.name,
         "digest": found.digest,
@@ -83,9 +109,7 @@ def check(args: Namespace) -> int:
             ]
     if args.monotonic:
         report["monotonic"] = results[len(checks) :]
-    if args.smt != "-":
-        output.write(output.document(report) if args.format == "json" else output.lines(_check_lines(report)))
-    return 0 if report["proved"] and all(each["status"] != "unproved" for each in results) else 1
+    return report
 
 
 def _judgements(found: Compiled, example: dict[str, str]) -> dict[str, list[str] | None]:

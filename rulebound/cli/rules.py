@@ -36,7 +36,14 @@ def arguments(parser: ArgumentParser) -> None:
     table = add("table", _table, "every valid path of a domain, with its judgement", "csv", "json")
     table.add_argument("domain", metavar="DOMAIN", help="a domain's id, or overall")
     proofs.check_arguments(
-        add("check", proofs.check, "prove a pack's properties, or refute them with counterexamples")
+        add(
+            "check",
+            proofs.check,
+            "prove a pack's properties, or refute them with counterexamples",
+            "text",
+            "json",
+            "junit",
+        )
     )
     proofs.diff_arguments(
         add("diff", proofs.diff, "prove two packs equivalent, or count the paths on which they differ")

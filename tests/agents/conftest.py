@@ -4,15 +4,6 @@ import pytest
 
 from rulebound.agents.encoders import models as encoders
 from rulebound.errors import RuleboundError
-from tests.server import Server
-
-
-@pytest.fixture
-def server(monkeypatch):
-    monkeypatch.setattr("rulebound.agents.client.BACKOFF", 0.01)
-    monkeypatch.setenv("RULEBOUND_API_KEY", "a-key-for-the-test-server")
-    with Server() as server:
-        yield server
 
 
 @pytest.fixture

@@ -82,17 +82,7 @@ class Free:
                 if subjects
             },
         )
-        lines = []
-        for id_, judged in pack.judged.items():
-            for question in (each for each in pack.inputs(id_) if each.domain):
-                conditions = [f"{rule.description} Otherwise answer NA." for rule in pack.asking(question.id)]
-                lines.append(" ".join([f"Question {wording.line(pack, question)}", *conditions]))
-            lines.append(f"Judgement {wording.line(pack, judged)}")
-        values = {
-            "scope": wording.scope(pack, self.article.task.outcome),
-            "items": "\n".join(lines),
-            "domain": next(iter(pack.domains)),
-        }
+        values = wording.whole_assessment(pack, self.article.task.outcome)
         subjects = [*pack.questions.values()] or [*pack.domains.values()]
         reply = self.article.ask(
             self.meter,

@@ -16,6 +16,17 @@ def line(pack: Pack, subject: Subject) -> str:
     return f"{subject.id}: {subject.description} One of: {choices(pack, subject)}."
 
 
+def whole_assessment(pack: Pack, outcome: str) -> dict[str, str]:
+    """The values of the prompt that asks for every answer and judgement at once."""
+    lines = []
+    for id_, judged in pack.judged.items():
+        for question in (each for each in pack.inputs(id_) if each.domain):
+            conditions = [f"{rule.description} Otherwise answer NA." for rule in pack.asking(question.id)]
+            lines.append(" ".join([f"Question {line(pack, question)}", *conditions]))
+        lines.append(f"Judgement {line(pack, judged)}")
+    return {"scope": scope(pack, outcome), "items": "\n".join(lines), "domain": next(iter(pack.domains))}
+
+
 def scope(pack: Pack, outcome: str) -> str:
     return " ".join(
         filter(

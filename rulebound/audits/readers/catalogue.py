@@ -47,7 +47,11 @@ def graph_source(wanted: "Ontologies | None") -> Callable[[], Any]:
 
 
 class Catalogue:
-    def __init__(self, rules: str | None = None, graph: Callable[[], Any] | None = None) -> None:
+    def __init__(
+        self, rules: str | None = None, graph: Callable[[], Any] | None = None, reads_packs: bool = True
+    ) -> None:
+        """Unless it `reads_packs`, a record may name a shipped pack, but no file."""
+        self.reads_packs = reads_packs
         self.forced, self.graph = rules, graph or graph_source(None)
         self.default = rules or DEFAULT
         self._named: dict[str, Vocabulary] = {}

@@ -2,11 +2,11 @@
 
 import codecs
 import os
-import sys
+import re
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import nullcontext
-from typing import BinaryIO, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
+from rulebound.audits.readers import locations
 from rulebound.audits.readers.catalogue import Catalogue
 from rulebound.audits.readers.json_lines import is_json_lines, read_blocks
 from rulebound.audits.readers.reply import OBJECT, read_document, read_reply
@@ -15,25 +15,15 @@ from rulebound.errors import InputError
 from rulebound.rules.tree import ASSESSMENT
 
 MAX_DOCUMENT = 256 << 20
-_HEAD = 1 << 17
-_SUFFIXES = (
-    ".json",
-    ".jsonl",
-    ".ndjson",
-    ".csv",
-    ".tsv",
-    ".tab",
-    ".txt",
-    ".md",
-    ".xlsx",
-    ".xlsm",
-    ".xls",
-    ".ods",
+HEAD = 1 << 17
+PARQUET, _GZIP = b"PAR1", b"\x1f\x8b"
+_SUFFIX = re.compile(
+    r"\.(?:(?:jsonl?|ndjson|[ct]sv|tab|txt|md)(?:\.gz)?|xls[xm]?|ods|parquet)$", re.IGNORECASE
 )
 _SIGNATURES = {
     b"%PDF": "it is a PDF, not a set of assessments.",
     b"\xd0\xcf\x11\xe0": "it is an old .xls workbook, or one with a password. Save it as .xlsx, without one.",
-    b"\x1f\x8b": "it is compressed. Unpack it first.",
+    _GZIP: "it is compressed. Unpack it first.",
 }
 _MARKS = {
     codecs.BOM_UTF32_LE: "utf-32",
@@ -47,6 +37,12 @@ class Input(NamedTuple):
     path: str
     named: bool
     """Given by itself, as against found in a folder."""
+    name: str
+    """As messages show it."""
+
+
+def _input(path: str, named: bool) -> Input:
+    return Input(path, named, "<stdin>" if path == "-" else shown(path))
 
 
 class Inputs:
@@ -58,27 +54,34 @@ class Inputs:
         self.failures: list[str] = []
         self.advance: Callable[[int], object] = lambda _: None
         for path in [os.fspath(each) for each in paths]:
-            if os.path.isdir(path):
+            if locations.is_url(path):
+                found, is_folder = locations.listed(path)
+                self._add_found(path, found, []) if is_folder else self.files.extend(
+                    _input(each, True) for each in found
+                )
+            elif os.path.isdir(path):
                 self._add_folder(path)
             elif path == "-" or os.path.exists(path):
-                self.files.append(Input(path, True))
+                self.files.append(_input(path, True))
             else:
                 raise InputError(f"{shown(path)}: there is no such file.")
 
     def _add_folder(self, folder: str) -> None:
-        found, passed = [], []
+        found, links = [], []
 
         def refuse(error: OSError) -> None:
             raise InputError(f"{shown(error.filename)}: {error.strerror}.")
 
         for root, folders, names in os.walk(folder, onerror=refuse):
-            passed += [name for name in folders if os.path.islink(os.path.join(root, name))]
+            links += [name for name in folders if os.path.islink(os.path.join(root, name))]
             folders[:] = sorted(name for name in folders if not name.startswith("."))
-            for name in sorted(name for name in names if not name.startswith((".", "~$"))):
-                if name.lower().endswith(_SUFFIXES):
-                    found.append(Input(os.path.join(root, name), False))
-                else:
-                    passed.append(name)
+            found += [os.path.join(root, name) for name in sorted(names)]
+        self._add_found(folder, found, links)
+
+    def _add_found(self, folder: str, paths: list[str], passed: list[str]) -> None:
+        visible = [path for path in paths if not os.path.basename(path).startswith((".", "~$"))]
+        found = [_input(path, False) for path in visible if _SUFFIX.search(path)]
+        passed = passed + [os.path.basename(path) for path in visible if not _SUFFIX.search(path)]
         if not found:
             raise InputError(f"{shown(folder)}: the folder holds no JSON, table, workbook or text file.")
         self.files += found
@@ -87,40 +90,74 @@ class Inputs:
             self.notices.append(Notice(shown(folder), f"Not read: {shown(', '.join(passed[:10]))}{more}."))
 
     def size(self) -> int | None:
-        paths = [each.path for each in self.files]
-        return sum(map(os.path.getsize, paths)) if all(map(os.path.isfile, paths)) else None
+        sizes = [locations.size(each.path) for each in self.files]
+        return None if None in sizes else sum(filter(None, sizes))
 
     def read(self, catalogue: Catalogue) -> Iterator[Item | Lines]:
         yield from self.notices
-        for path, named in self.files:
-            name = "<stdin>" if path == "-" else shown(path)
-            try:
-                with nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb") as stream:
-                    for item in read_stream(stream, name, catalogue, self.advance):
-                        if isinstance(item, Record | Unreadable):
-                            item.file = name
-                        yield item
-            except (InputError, OSError) as error:
-                cause = f"{error.strerror}." if isinstance(error, OSError) else str(error)
-                if len(self.files) == 1:
-                    raise InputError(f"{name}: {cause}") from None
-                self.failures += [f"{name}: {cause}"] if named else []
-                yield Unreadable(name, cause, file=name)
+        for each in self.files:
+            yield from self.guarded(each, len(self.files) == 1, read_file(each, catalogue, self.advance))
+
+    def guarded(self, given: Input, is_alone: bool, items: Iterator[Item | Lines]) -> Iterator[Item | Lines]:
+        try:
+            for item in items:
+                if isinstance(item, Record | Unreadable):
+                    item.file = given.name
+                yield item
+        except (InputError, OSError) as error:
+            cause = f"{error.strerror or error}." if isinstance(error, OSError) else str(error)
+            if is_alone:
+                raise InputError(f"{given.name}: {cause}") from None
+            self.failures += [f"{given.name}: {cause}"] if given.named else []
+            yield Unreadable(given.name, cause, file=given.name)
+
+
+def read_file(
+    given: Input, catalogue: Catalogue, advance: Callable[[int], object] = lambda _: None
+) -> Iterator[Item | Lines]:
+    with locations.opened(given.path) as stream:
+        head = stream.read(HEAD)
+        advance(len(head))
+        if head.startswith(PARQUET):
+            from rulebound.audits.readers.parquet import read_parquet
+
+            yield from read_parquet(stream, given.name)
+            return
+        rest: Any = _Rest(head, stream, advance)
+        if not head.startswith(_GZIP):
+            yield from read_stream(rest, given.name, catalogue)
+            return
+        import gzip
+        import zlib
+
+        try:
+            yield from read_stream(gzip.GzipFile(fileobj=rest), given.name, catalogue)  # type: ignore[arg-type]
+        except (EOFError, zlib.error, gzip.BadGzipFile):
+            raise InputError("the compressed file is damaged or cut off.") from None
+
+
+class _Rest:
+    """A stream whose start was read already."""
+
+    def __init__(self, head: bytes, stream: BinaryIO, advance: Callable[[int], object]) -> None:
+        self.head, self.stream, self.advance = head, stream, advance
+
+    def read(self, size: int) -> bytes:
+        if self.head:
+            data, self.head = self.head[:size], self.head[size:]
+            return data
+        data = self.stream.read(size)
+        self.advance(len(data))
+        return data
 
 
 def shown(path: str) -> str:
     return os.fsencode(path).decode(errors="replace")
 
 
-def read_stream(
-    stream: BinaryIO, name: str, catalogue: Catalogue, advance: Callable[[int], object] = lambda _: None
-) -> Iterator[Item | Lines]:
-    def raw(size: int) -> bytes:
-        data = stream.read(size)
-        advance(len(data))
-        return data
-
-    head = raw(_HEAD)
+def read_stream(stream: BinaryIO, name: str, catalogue: Catalogue) -> Iterator[Item | Lines]:
+    raw = stream.read
+    head = raw(HEAD)
     if head.startswith(b"PK\x03\x04"):
         _require_assessments(catalogue)
         from rulebound.audits.readers.tables import read_sheets
@@ -136,7 +173,7 @@ def read_stream(
         head = _whole(head, read)
     if not head.strip():
         raise InputError("the file is empty.")
-    if is_json_lines(head, name.lower().endswith((".jsonl", ".ndjson"))) or _is_one_long_line(head, name):
+    if holds_lines(head, name):
         yield from read_blocks(head, read, name)
     elif b"\0" in head or sum(byte < 9 or 13 < byte < 26 for byte in head[:1024]) > 8:
         raise InputError("it is a binary file, not JSON, a table or a workbook.")
@@ -149,9 +186,17 @@ def _require_assessments(catalogue: Catalogue) -> None:
         raise InputError(f"it holds no {kind} in JSON. Tables and workbooks are read for assessments only.")
 
 
+def holds_lines(head: bytes, name: str) -> bool:
+    name = name.lower().removesuffix(".gz")
+    is_other = head.startswith((b"PK\x03\x04", *_SIGNATURES))
+    return not is_other and (
+        is_json_lines(head, name.endswith((".jsonl", ".ndjson"))) or _is_one_long_line(head, name)
+    )
+
+
 def _is_one_long_line(head: bytes, name: str) -> bool:
     return (
-        len(head) >= _HEAD - 3
+        len(head) >= HEAD - 3
         and b"\n" not in head
         and head.startswith(b"{")
         and not name.lower().endswith(".json")

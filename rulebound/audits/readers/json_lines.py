@@ -35,8 +35,10 @@ def _is_whole(line: bytes) -> bool:
         return False
 
 
-def read_blocks(head: bytes, read: Callable[[int], bytes], file: str) -> Iterator[Lines | Unreadable]:
-    number, rest, oversized = 1, b"", False
+def read_blocks(
+    head: bytes, read: Callable[[int], bytes], file: str, number: int = 1
+) -> Iterator[Lines | Unreadable]:
+    rest, oversized = b"", False
     block = head
     while block:
         lines = block.split(b"\n")

@@ -139,6 +139,8 @@ def _own_pack(value: dict[Any, Any], catalogue: Catalogue) -> str | None:
     if not own or catalogue.forced:
         return None
     # A diagnostic quotes its file, so a record, which a model may have written, names packs alone.
+    if own not in shipped() and not catalogue.reads_packs:
+        raise PackError(f'"{excerpt(own)}" is none of {", ".join(shipped())}.')
     if own not in shipped() and not own.endswith(".dl"):
         raise PackError(f'"{excerpt(own)}" is neither a .dl file nor one of {", ".join(shipped())}.')
     if catalogue.named(own).pack.kind == ASSESSMENT:

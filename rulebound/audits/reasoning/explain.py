@@ -12,8 +12,8 @@ _SAYINGS = {"backed": "entails", "ruled_out": "excludes"}
 _DEPTH = 3
 
 
-def explain_reasoning(record: Record) -> dict[str, Any]:
-    reasoning = reason(record, "official")
+def explain_reasoning(record: Record, profile: str) -> dict[str, Any]:
+    reasoning = reason(record, profile)
     result, case, model = reasoning.result, reasoning.case, reasoning.model
     parts = []
     for part in case.order:

@@ -33,10 +33,11 @@ def encode_rows(rows: Iterable[Iterable[Any]]) -> Iterator[bytes]:
 
 
 def csv_report(results: Iterable[Result] | None, summary: Summary) -> Iterator[bytes]:
-    return encode_rows(_summary_rows(summary()) if results is None else _finding_rows(results))
+    return encode_rows(_summary_rows(summary()) if results is None else finding_rows(results))
 
 
-def _finding_rows(results: Iterable[Result]) -> Iterator[Iterable[Any]]:
+def finding_rows(results: Iterable[Any]) -> Iterator[Iterable[Any]]:
+    """A header, then the rows of our results, or of the public ones."""
     yield (*RECORD_COLUMNS, *FINDING_COLUMNS, "schema_version")
     for r in results:
         record = (r.id, r.where, r.rules, r.verdict, " ".join(r.checked), " ".join(r.unchecked))

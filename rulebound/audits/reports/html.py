@@ -3,8 +3,11 @@
 import base64
 import hashlib
 from collections.abc import Iterable, Iterator
+from html import escape
 from pathlib import Path
 from typing import Any
+
+import msgspec
 
 from rulebound import __version__
 from rulebound.audits.findings import LEVELS, Finding, Result
@@ -27,7 +30,22 @@ from rulebound.solver.cache import compiled
 
 MAX_RECORDS = 2000
 MAX_BYTES = 7_000_000
-_TEMPLATES = Path(__file__).with_name("templates")
+TEMPLATES = Path(__file__).with_name("templates")
+
+
+def script_hash(script: str) -> str:
+    return base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+
+
+def notebook_html(report: dict[str, Any]) -> str:
+    """A stored report, which has results but no records, in a frame that keeps its styles to itself."""
+    results = msgspec.convert(report["records"], list[Result])
+    figures = {key: value for key, value in report["summary"].items() if value is not None}
+    page = b"".join(
+        html_report(((Unreadable("", ""), each) for each in results), lambda: report | {"summary": figures})
+    )
+    style = "width: 100%; height: 40rem; border: 0; background: white"
+    return f'<iframe title="Consistency audit" sandbox="allow-scripts" style="{style}" srcdoc="{escape(page.decode())}"></iframe>'
 
 
 def html_report(entries: Iterable[Entry], summary: Summary) -> Iterator[bytes]:
@@ -43,7 +61,7 @@ def html_report(entries: Iterable[Entry], summary: Summary) -> Iterator[bytes]:
         files |= {Path(record.file).name: None} if record.file else {}
     report = summary()
     environment = Environment(
-        loader=FileSystemLoader(_TEMPLATES),
+        loader=FileSystemLoader(TEMPLATES),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -65,7 +83,7 @@ def html_report(entries: Iterable[Entry], summary: Summary) -> Iterator[bytes]:
         if (size := size + len(row.encode())) > MAX_BYTES:
             break
         rows.append(row)
-    script = (_TEMPLATES / "report.js").read_text(encoding="utf-8")
+    script = (TEMPLATES / "report.js").read_text(encoding="utf-8")
     figures = report["summary"]
     yield (
         environment.get_template("report.html")
@@ -84,9 +102,9 @@ def html_report(entries: Iterable[Entry], summary: Summary) -> Iterator[bytes]:
             groups=words.group_table(report) if len(report.get("groups", ())) > 1 else [],
             plots=plots(report, overview),
             rows=rows,
-            methods=methods_paragraph(report, overview.packs),
+            methods=methods_paragraph(report, overview.packs) if overview.packs else "",
             script=script,
-            script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+            script_hash=script_hash(script),
         )
         .encode()
     )

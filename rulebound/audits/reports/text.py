@@ -52,11 +52,11 @@ def heading(id_: str, where: str) -> str:
 def text_report(results: Iterable[Result] | None, summary: Summary) -> Iterator[bytes]:
     for result in results or ():
         if result.findings or result.verdict != "consistent" or left_open(result):
-            yield ("\n".join(_result_lines(result)) + "\n\n").encode()
+            yield ("\n".join(result_lines(result)) + "\n\n").encode()
     yield ("\n".join(_summary_lines(summary())) + "\n").encode()
 
 
-def _result_lines(result: Result) -> Iterator[str]:
+def result_lines(result: Result) -> Iterator[str]:
     yield f"{heading(result.id, result.where)}  ({result.verdict})"
     for finding in result.findings:
         cell = f" at {finding.where}" if finding.where != result.where else ""

@@ -1,0 +1,63 @@
+"""Where an input is: a file, standard input, or an fsspec path such as s3://bucket/*.jsonl."""
+
+import os
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, BinaryIO
+
+from rulebound.errors import InputError, RuleboundError
+from rulebound.extras import require
+
+
+def is_url(path: str) -> bool:
+    return bool(re.match(r"[a-z][a-z0-9+]+://", path))
+
+
+@contextmanager
+def _remote(url: str) -> Iterator[tuple[Any, str]]:
+    require("dask", "Reading an fsspec path", "fsspec")
+    import fsspec
+
+    try:
+        yield fsspec.core.url_to_fs(url)
+    except (RuleboundError, OSError):
+        raise
+    except Exception as error:  # Each file system's client has errors of its own.
+        raise OSError(0, str(error).rstrip(".") or type(error).__name__, url) from None
+
+
+def listed(url: str) -> tuple[list[str], bool]:
+    """The files that a URL stands for, and whether it is a folder."""
+    with _remote(url) as (system, path):
+        if not re.search(r"[*\[]", path) and system.isfile(path):
+            return [url], False
+        is_folder = system.isdir(path)
+        found = (
+            system.find(path) if is_folder else [each for each in system.glob(path) if system.isfile(each)]
+        )
+        if not found:
+            raise InputError(f"{url}: there is no such file.")
+        return [system.unstrip_protocol(each) for each in sorted(found)], is_folder
+
+
+def size(path: str) -> int | None:
+    """None for what can be read only once, such as a pipe."""
+    if not is_url(path):
+        return os.path.getsize(path) if os.path.isfile(path) else None
+    with _remote(path) as (system, inner):
+        found: int | None = system.size(inner)
+        return found
+
+
+@contextmanager
+def opened(path: str) -> Iterator[BinaryIO]:
+    if path == "-":
+        yield sys.stdin.buffer
+    elif is_url(path):
+        with _remote(path) as (system, inner), system.open(inner, "rb") as file:
+            yield file
+    else:
+        with open(path, "rb") as file:
+            yield file

@@ -1,0 +1,17 @@
+"""rulebound mcp"""
+
+from argparse import ArgumentParser, Namespace
+
+from rulebound.cli import options
+from rulebound.cli.reading import graph_of
+from rulebound.plugins.mcp import create_server
+from rulebound.plugins.service import Service
+
+
+def arguments(parser: ArgumentParser) -> None:
+    options.add_served(parser)
+
+
+def run(args: Namespace) -> int:
+    create_server(Service(args.rules, args.profile, graph_of(args))).run("stdio")
+    return 0

@@ -1,0 +1,67 @@
+"""rulebound serve"""
+
+import os
+import socket
+import sys
+from argparse import ArgumentParser, Namespace
+
+from rulebound.cli import options
+from rulebound.cli.reading import graph_of
+from rulebound.errors import RuleboundError
+from rulebound.extras import require
+from rulebound.plugins.http.guard import MAX_BODY, is_loopback
+from rulebound.plugins.service import Service
+
+
+def arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--port", type=int, default=8000, metavar="N", help="0 takes any free one (default: 8000)")
+    add(
+        "--host",
+        default="127.0.0.1",
+        metavar="ADDRESS",
+        help="any but loopback needs a token in RULEBOUND_TOKEN (default: 127.0.0.1)",
+    )
+    add(
+        "--allow-host",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="a name that clients reach this server by",
+    )
+    add("--max-body", type=options.count, default=MAX_BODY, metavar="BYTES", help="default: %(default)s")
+    options.add_served(parser)
+
+
+def run(args: Namespace) -> int:
+    token = os.environ.get("RULEBOUND_TOKEN", "").strip()
+    if not token and not is_loopback(args.host):
+        raise RuleboundError(
+            f"{args.host or 'That'} is not a loopback address, so the server needs a token. Set RULEBOUND_TOKEN."
+        )
+    require("serve", "The HTTP server", "fastapi", "uvicorn")
+    import uvicorn
+
+    from rulebound.plugins.http.app import create_app
+
+    app = create_app(
+        Service(args.rules, args.profile, graph_of(args)), [args.host, *args.allow_host], token, args.max_body
+    )
+    is_six = ":" in args.host
+    try:
+        listener = socket.create_server(
+            (args.host, args.port), family=socket.AF_INET6 if is_six else socket.AF_INET, backlog=2048
+        )
+    except (OSError, OverflowError) as error:
+        raise RuleboundError(
+            f"Port {args.port} of {args.host} cannot be used: {getattr(error, 'strerror', error)}."
+        ) from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    host = f"[{args.host}]" if is_six else args.host
+    print(
+        f"Serving on http://{host}:{listener.getsockname()[1]}/ (stop with Ctrl-C)",
+        file=sys.stderr,
+        flush=True,
+    )
+    uvicorn.Server(uvicorn.Config(app, log_level="warning", access_log=False, ws="none")).run([listener])
+    return 0

@@ -1,0 +1,67 @@
+"""A pydantic model made from a pack. Its validation error is the verifier's feedback."""
+
+import re
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ValidationInfo, WithJsonSchema, create_model, model_validator
+from pydantic_core import PydanticCustomError
+
+from rulebound.audits.api import Ontology, PathLike
+from rulebound.audits.checker import checker_for
+from rulebound.audits.records import Record
+from rulebound.audits.repairs import as_dict
+from rulebound.audits.schema import record_schema
+from rulebound.plugins.gate import Gate
+
+__all__ = ["model_for"]
+_NOT_A_MODELS = ("id", "rules", "meta", "schema_version")
+
+
+def model_for(
+    rules: PathLike = "rob2",
+    profile: str = "strict",
+    *,
+    source: PathLike | None = None,
+    ontology: Ontology = None,
+) -> type[BaseModel]:
+    """Only a consistent record validates. A source's text may also come as "source" in the validation context."""
+    gate = Gate(rules, profile, source, ontology)
+    schema = record_schema(gate.pack)
+    left_out = (*_NOT_A_MODELS, *["overrides"] * (profile == "strict"))
+    parts = {
+        name: _inlined(part, schema) for name, part in schema["properties"].items() if name not in left_out
+    }
+
+    def verified(cls: type[BaseModel], data: Any, info: ValidationInfo) -> Any:
+        grade = gate.grade(data, info.context.get("source") if isinstance(info.context, dict) else None)
+        if not isinstance(grade.record, Record) or grade.result.verdict != "consistent":
+            raise PydanticCustomError("rulebound", "{feedback}", {"feedback": grade.result.feedback()})
+        return dict.fromkeys(schema["required"]) | _canonical(grade.record)
+
+    fields: dict[str, Any] = {
+        name: (Annotated[Any, WithJsonSchema(part)], ... if name in schema["required"] else None)
+        for name, part in parts.items()
+    }
+    validators: dict[str, Any] = {"verified": model_validator(mode="before")(verified)}
+    name = "".join(word.title() for word in re.findall(r"[A-Za-z0-9]+", f"{gate.pack.name} {gate.pack.kind}"))
+    return create_model(name, __doc__=gate.pack.description, __validators__=validators, **fields)
+
+
+def _inlined(part: Any, schema: dict[str, Any]) -> Any:
+    if not isinstance(part, dict):
+        return part
+    if "$ref" in part:
+        return schema["$defs"][part["$ref"].rpartition("/")[2]]
+    return {key: _inlined(value, schema) for key, value in part.items()}
+
+
+def _canonical(record: Record) -> dict[str, Any]:
+    """An assessment's values in the pack's own spelling."""
+    if record.body is not None:
+        return record.body
+    values = checker_for(record.rules).values
+    groups = {"answers": record.answers, "judgements": record.judgements}
+    return as_dict(record) | {
+        name: {id_: values[id_][text] or None for id_, text in group.items()}
+        for name, group in groups.items()
+    }

@@ -1,0 +1,163 @@
+import gzip
+import io
+import json
+import socket
+from importlib import resources
+
+import httpx
+import openpyxl
+import pytest
+
+from rulebound import Report, Result, verify
+from tests.reference import record
+from tests.serving import serving
+
+LIMIT = 200_000
+
+
+@pytest.fixture(scope="module")
+def client():
+    with (
+        serving("--max-body", LIMIT, "--allow-host", "rules.test") as (url, _),
+        httpx.Client(base_url=url, trust_env=False, timeout=60) as client,
+    ):
+        yield client
+
+
+@pytest.mark.parametrize("pack", ["rob2", "claim", "qa"])
+def test_verify_gives_what_the_function_gives(client, replies, pack):
+    for text in replies[pack][::2]:
+        for body in (json.loads(text), f"Here: {text}"):
+            assert Result.model_validate_json(client.post("/v1/verify", json=body).text) == verify(
+                body, profile="strict"
+            )
+
+
+def test_it_is_strict_unless_told_otherwise_and_checks_quotes_in_a_text(client, write):
+    bare = {"judgements": record()["judgements"]}
+    assert [
+        client.post(f"/v1/verify{query}", json=bare).json()["verdict"] for query in ("", "?profile=official")
+    ] == ["incomplete", "consistent"]
+    quoted = record() | {"evidence": {"D1": {"quotes": ["Envelopes were sealed"]}}}
+    sources = ("Envelopes were sealed.", str(write("trial.txt", "Envelopes were sealed.")))
+    assert [
+        client.post("/v1/verify", json={"record": quoted, "source": each}).json()["verdict"]
+        for each in sources
+    ] == ["consistent", "inconsistent"]
+
+
+def test_a_batch_is_a_report_and_a_broken_line_costs_itself(client, replies):
+    texts = [*replies["rob2"][::2], *replies["claim"][::2]]
+    listed = client.post("/v1/verify/batch", json=[*map(json.loads, texts), 5])
+    lines = client.post(
+        "/v1/verify/batch", content="\n".join([*texts, "{"]), headers={"content-type": "application/x-ndjson"}
+    )
+    for response in (listed, lines):
+        assert Report.model_validate_json(response.text).summary.verdicts == {
+            "consistent": 2,
+            "inconsistent": 2,
+            "unreadable": 1,
+        }
+
+
+@pytest.mark.parametrize(
+    ("path", "body", "headers", "status", "said"),
+    [
+        ("verify", b'{"id": ', {}, 400, "cut off"),
+        ("verify", b"", {}, 400, "empty"),
+        ("verify", b"{} {}", {}, 400, "goes on"),
+        ("verify", b"\xff", {}, 400, "UTF-8"),
+        ("verify", b"[" * 50_000, {}, 400, "nested"),
+        ("verify", b"[]", {}, 422, "batch"),
+        ("verify?profile=lax", b"{}", {}, 422, "no profile"),
+        ("verify?source=x", b"{}", {}, 422, "no option"),
+        ("verify/batch", b"{}", {}, 422, "list"),
+        ("verify/batch", b"[]", {}, 422, "nothing"),
+        ("verify/batch", b"[" + b"{}," * 20_000 + b"{}]", {}, 413, "20,000 records"),
+        ("verify", b" " * (LIMIT + 1), {}, 413, "200,000 bytes"),
+        ("verify", [b" " * LIMIT, b"{}"], {}, 413, "200,000 bytes"),
+        ("report?name=a.pdf", b"%PDF-1.4", {}, 422, "a.pdf: it is a PDF"),
+        ("report", gzip.compress(b"{}\n{}"), {}, 422, "compressed"),
+        ("verify", b"{}", {"host": "other.test"}, 400, "Host"),
+        ("verify", b"{}", {"origin": "http://other.test"}, 403, "another site"),
+        ("verify", b"{}", {"origin": "null"}, 403, "another site"),
+    ],
+    ids=lambda each: each if isinstance(each, str) else "",
+)
+def test_a_bad_request_gets_a_clear_refusal(client, path, body, headers, status, said):
+    response = client.post(
+        f"/v1/{path}", content=iter(body) if isinstance(body, list) else body, headers=headers
+    )
+    assert response.status_code == status and said in response.json()["detail"]
+
+
+def test_no_pack_is_read_by_a_path_that_a_request_gives(client, write):
+    pack = str(write("mine.dl", 'format 1. pack "mine" extends "rob2".'))
+    assert client.post("/v1/verify", params={"rules": pack}, json=record()).status_code == 422
+    named = record() | {"rules": pack}
+    assert client.post("/v1/verify", json=named).json()["verdict"] == "unreadable"
+    assert client.post("/v1/verify/batch", json=[f"So: {json.dumps(named)}"]).json()["packs"] == {}
+    assert "1</b> unreadable" in client.post("/v1/report", json=named).text
+
+
+def test_openapi_describes_the_routes_and_an_allowed_host_is_served(client):
+    found = client.get("/openapi.json", headers={"host": "rules.test", "origin": "https://rules.test"}).json()
+    assert (
+        list(found["paths"]) == ["/v1/verify", "/v1/verify/batch", "/v1/report", "/healthz"]
+        and "Result" in found["components"]["schemas"]
+    )
+
+
+def test_another_address_needs_a_token_and_a_taken_port_is_said(cli, monkeypatch):
+    monkeypatch.delenv("RULEBOUND_TOKEN", raising=False)
+    status, _, err = cli("serve", "--host", "0.0.0.0")
+    assert status == 2 and "RULEBOUND_TOKEN" in err
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        assert "cannot be used" in cli("serve", "--port", taken.getsockname()[1])[2]
+
+
+def test_a_token_guards_the_routes_and_the_owners_pack_is_served(write):
+    pack = write("mine.dl", 'format 1. pack "mine" extends "rob2".')
+    with (
+        serving("--rules", pack, RULEBOUND_TOKEN="open-sesame") as (url, _),
+        httpx.Client(base_url=url, trust_env=False) as client,
+    ):
+        responses = [
+            client.post("/v1/verify", json=record(), headers={"authorization": f"Bearer {each}"})
+            for each in ("wrong", "open-sesame")
+        ]
+        assert [
+            each.status_code for each in (*responses, client.post("/v1/report"), client.get("/healthz"))
+        ] == [401, 200, 401, 200]
+        assert responses[1].json()["rules"] == "mine"
+
+
+def test_a_dropped_workbook_gives_its_report(client, browser):
+    book, saved = openpyxl.Workbook(), io.BytesIO()
+    for line in (resources.files("rulebound") / "examples/review.csv").read_text().splitlines():
+        book.active.append(line.split(","))
+    book.save(saved)
+    page, errors = browser.new_page(), []
+    page.on(
+        "console", lambda message: errors.append(message.text) if "Content Security" in message.text else None
+    )
+    page.goto(str(client.base_url))
+
+    def drop(name, data):
+        script = "([name, data]) => { const t = new DataTransfer(); t.items.add(new File([new Uint8Array(data)], name)); return t; }"
+        page.dispatch_event(
+            "#drop", "drop", {"dataTransfer": page.evaluate_handle(script, [name, list(data)])}
+        )
+
+    drop("paper.pdf", b"%PDF-1.4")
+    page.get_by_text("it is a PDF").wait_for()
+    drop("review.xlsx", saved.getvalue())
+    report = page.frame_locator("#report")
+    report.locator("#verdict").select_option("inconsistent")
+    assert report.locator("#table tbody tr:visible").count() == 2 and not errors
+    with page.expect_download() as download:
+        page.click("#save")
+    assert (
+        download.value.suggested_filename == "review-report.html"
+        and "Trial B" in download.value.path().read_text()
+    )
