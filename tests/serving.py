@@ -8,9 +8,9 @@ from contextlib import contextmanager
 
 
 @contextmanager
-def serving(*words, start=("-m", "rulebound"), **environment):
+def serving(*words, **environment):
     """Yields its URL and its process."""
-    command = [sys.executable, *start, "serve", "--port", "0", *map(str, words)]
+    command = [sys.executable, "-m", "rulebound", "serve", "--port", "0", *map(str, words)]
     with subprocess.Popen(
         command, stderr=subprocess.PIPE, text=True, env=os.environ | environment
     ) as process:

@@ -150,7 +150,7 @@ class _Run:
     def _found(self) -> Iterator[Any]:
         """What the format takes. A file that gives nothing fails here, before any output."""
         if self.pool:
-            blocks = filter(
+            blocks: Iterator[bytes] = filter(
                 None, parts.in_parts(_portable(self.job, self.args), self.audit, self.inputs, self.pool)
             )
             blocks = self._begun(

@@ -1,5 +1,6 @@
 """Where the parts of an audit run: on this machine's cores, or on a Dask cluster."""
 
+import asyncio
 import logging
 import signal
 from collections import deque
@@ -49,9 +50,15 @@ def cluster(address: str) -> Iterator[Pool]:
     import distributed
 
     logging.getLogger("distributed").setLevel(logging.CRITICAL)
+
+    async def greet() -> None:
+        """Dask's client waits without end on a port that accepts, but is no scheduler's."""
+        (await distributed.connect(address, **distributed.Security().get_connection_args("client"))).abort()
+
     try:
+        asyncio.run(asyncio.wait_for(greet(), CONNECT_SECONDS))
         client: Any = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError, TimeoutError):
+    except Exception:  # What answers there may say anything.
         raise RuleboundError(f"No Dask scheduler answers at {address}.") from None
 
     def result(future: Any) -> Any:

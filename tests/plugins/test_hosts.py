@@ -109,7 +109,7 @@ def test_inspect_scores_every_level_and_feedback_repairs(
         display="none",
     )
     assert log.status == "success", log.error
-    metrics = {name: each.value for name, each in log.results.scores[0].metrics.items()}
+    metrics = {name: each.value for score in log.results.scores for name, each in score.metrics.items()}
     expected = {
         "rob2": {
             "car": 1,
@@ -122,7 +122,7 @@ def test_inspect_scores_every_level_and_feedback_repairs(
         "claim": {"sound_atomic": 1, "sound_aggregation": rounds},
         "qa": {"sound_evidential": rounds},
     }[pack] | {"accuracy": rounds}
-    assert {name: metrics.get(name) for name in expected} == expected
+    assert {name: metrics.get(name) for name in expected} == expected, metrics
 
 
 @pytest.fixture

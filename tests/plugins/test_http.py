@@ -144,7 +144,7 @@ def test_a_dropped_workbook_gives_its_report(client, browser):
     page.goto(str(client.base_url))
 
     def drop(name, data):
-        script = "([name, data]) => { const t = new DataTransfer(); t.items.add(new File([new Uint8Array(data)], name)); return t; }"
+        script = "([n, d]) => { const t = new DataTransfer(); t.items.add(new File([new Uint8Array(d)], n)); return t; }"
         page.dispatch_event(
             "#drop", "drop", {"dataTransfer": page.evaluate_handle(script, [name, list(data)])}
         )

@@ -20,7 +20,8 @@ from rulebound.plugins.rewards import reward_for
 
 # Each reply is one token, so a model with random weights can learn which to give.
 words = {word: number for number, word in enumerate(["<end>", "go", *sys.argv[1:]])}
-tokenizer = PreTrainedTokenizerFast(tokenizer_object=Tokenizer(models.WordLevel(words, "go")), eos_token="<end>", pad_token="<end>")
+by_word = Tokenizer(models.WordLevel(words, "go"))
+tokenizer = PreTrainedTokenizerFast(tokenizer_object=by_word, eos_token="<end>", pad_token="<end>")
 torch.manual_seed(0)
 model = GPT2LMHeadModel(GPT2Config(vocab_size=4, n_embd=16, n_layer=1, n_head=1, bos_token_id=0, eos_token_id=0))
 settings = GRPOConfig(

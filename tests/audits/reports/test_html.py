@@ -1,5 +1,4 @@
 import json
-import shutil
 
 import pytest
 
@@ -19,26 +18,16 @@ RECORDS = [
 
 
 @pytest.fixture
-def page(cli, write, tmp_path):
-    playwright = pytest.importorskip("playwright.sync_api")
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("needs chromium on PATH")
+def page(cli, write, tmp_path, browser):
     source = write("s.txt", "We ran a <b>trial. The list was not kept secret. It was long.")
     cli("audit", write("r.json", json.dumps(RECORDS)), "--source", source, "-o", tmp_path / "report.html")
-    with playwright.sync_playwright() as driver:
-        flags = [
-            "--disable-background-networking",
-            "--disable-component-update",
-            "--disable-sync",
-            "--disable-quic",
-        ]
-        page = driver.chromium.launch(executable_path=chromium, args=flags).new_page()
-        events = []
-        for kind in ("console", "pageerror", "request"):
-            page.on(kind, lambda event: events.append(getattr(event, "url", event)))
-        page.goto((tmp_path / "report.html").as_uri())
-        yield page
-        assert events == [(tmp_path / "report.html").as_uri()]
+    page = browser.new_page()
+    events = []
+    for kind in ("console", "pageerror", "request"):
+        page.on(kind, lambda event: events.append(getattr(event, "url", event)))
+    page.goto((tmp_path / "report.html").as_uri())
+    yield page
+    assert events == [(tmp_path / "report.html").as_uri()]
 
 
 def shown(page):
