@@ -82,6 +82,7 @@ def umls(folder: Path, rows: int) -> tuple[float, float]:
     folder.mkdir()
     rng, count = random.Random(0), rows // 10
     words = ["".join(rng.choices("abcdeilmnorstu", k=rng.randint(4, 11))) for _ in range(30_000)]
+    kinds = (("PAR", "inverse_isa"), ("RO", "may_treat"), ("RO", ""))
     files = {
         "MRSTY": (f"C{n:07}|T{n % 127:03}|A1|Type {n % 127}|AT{n}||\n" for n in range(count)),
         "MRCONSO": (
@@ -89,10 +90,10 @@ def umls(folder: Path, rows: int) -> tuple[float, float]:
             for n in range(count * 3)
         ),
         "MRREL": (
-            f"C{n // 6:07}|A1|AUI|{('PAR', 'RO', 'RO')[n % 3]}|C{rng.randrange(count):07}|A2|AUI|{('inverse_isa', 'may_treat', '')[n % 3]}"
-            f"|R{n}||MSH|MSH|||N||\n"
+            f"C{n // 6:07}|A1|AUI|{kinds[n % 3][0]}|C{rng.randrange(count):07}|A2|AUI|{kinds[n % 3][1]}|R{n}||MSH|MSH|||N||\n"
             for n in range(count * 6)
         ),
+        "SRSTR": (),
     }
     for name, lines in files.items():
         with (folder / f"{name}.RRF").open("w") as file:

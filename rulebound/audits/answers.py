@@ -4,9 +4,7 @@ Readings are kept in a tree that grows as records arrive. Answers that no rule t
 and PY, share a branch, which keeps the tree small enough to stay in the processor's cache.
 """
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from itertools import repeat
-from operator import getitem
+from collections.abc import Callable, Mapping, Sequence
 from sys import intern
 from typing import Any
 
@@ -49,28 +47,11 @@ class Answers:
         self._counts: dict[Count, Count] = {}
         self._size = 0
 
-    def see_all(self, columns: Sequence[Sequence[Any]]) -> list[Seen]:
-        """The readings of many records, given a column for each question."""
-        found: list[Any] = []
-        feeds = [iter(column) for column in columns]
-        nodes: Iterable[Any] = repeat(self.root)
-        for feed in feeds:
-            nodes = map(getitem, nodes, feed)
-        while True:
-            try:
-                found.extend(nodes)
-                return found
-            except KeyError:
-                found.append(self.grow(tuple([column[len(found)] for column in columns])))
-                # The columns after the one that failed have not moved on yet.
-                for feed in feeds:
-                    feed.__setstate__(len(found))  # type: ignore[attr-defined]
-
     def read(self, written: Written) -> dict[str, str]:
         return {id_: self.values[id_][text] for id_, text in zip(self.questions, written, strict=True)}
 
-    def grow(self, written: Written) -> Seen:
-        """The reading of answers that lead out of the tree, which is extended to hold them."""
+    def see(self, written: Written) -> Seen:
+        """The reading of these answers. The tree is extended to hold them."""
         if self._size > _MAX_READINGS:
             self.root, self._size = {}, 0
         node: Any = self.root

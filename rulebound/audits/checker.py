@@ -70,7 +70,7 @@ class Checker:
                     for question in domain.questions:
                         node = node[answers[question]]
                 except KeyError:
-                    node = domain.grow(self._answers_of(answers)[span])
+                    node = domain.see(self._answers_of(answers)[span])
                 seen.append(node)
                 key.append(node.gist)
         except KeyError:

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from rulebound.audits.bulk import Bulk
+from rulebound.audits.bulk import Bulk, suits
 from rulebound.audits.checker import Checker, checker_for
 from rulebound.audits.findings import Result, require_profile, unreadable
 from rulebound.audits.levels.outcome import Count
@@ -137,16 +137,18 @@ class Audit:
     def _lines(self, block: Lines, wanted: bool) -> list[Result]:
         default = self.catalogue.default
         if self._bulk is None and default in self._checkers and len(block.lines) >= _WORTH_TUNING:
-            self._bulk = Bulk(self._checkers[default], default)
+            checker = self._checkers[default]
+            self._bulk = Bulk(checker, default) if suits(checker.pack) else None
         rows, others = self._bulk.rows(block) if self._bulk else ([], list(range(len(block.lines))))
         typed: list[Result] = []
         if self._bulk and rows:
             self.checker(default)
             if wanted:
                 places = [f"{block.file}:{n}" for n in range(block.first, block.first + len(block.lines))]
+                lines = list(block.lines)
                 for index in reversed(others):
-                    del places[index]
-                typed = self._bulk.results(rows, places, self.tally)
+                    del places[index], lines[index]
+                typed = self._bulk.results(rows, lines, places, self.tally)
             else:
                 self._bulk.count(rows, self.tally)
         results: list[Result] = []

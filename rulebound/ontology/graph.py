@@ -113,12 +113,13 @@ class Graph:
         return dict(found)
 
     @cached_property
-    def links(self) -> list[str]:
-        return [link for (link,) in self.traits.get("used", ()) if link not in rows.BOOKKEEPING]
+    def used(self) -> frozenset[str]:
+        """The relations that some edge has."""
+        return frozenset(link for (link,) in self.traits.get("used", ()))
 
     @cached_property
-    def has_disjointness(self) -> bool:
-        return (rows.DISJOINT,) in self.traits.get("used", ())
+    def links(self) -> list[str]:
+        return sorted(self.used.difference(rows.BOOKKEEPING))
 
     def link(self, text: str) -> str:
         """The graph's name for a relation."""

@@ -15,7 +15,7 @@ class Subsumption(NamedTuple):
 
 def ancestry(graph: Graph, start: str, goal: str | None = None) -> dict[str, str]:
     """Each ancestor and semantic type, with the concept that it was first reached from. It stops at the goal."""
-    parents, types = graph.parents, graph.targets(start, rows.HAS_TYPE)
+    parents, types = graph.parents, graph.targets(start, rows.HAS_TYPE) if rows.HAS_TYPE in graph.used else ()
     reached, waiting = {start: start}, [start]
     if types:
         reached = dict.fromkeys(types, start) | reached
@@ -34,7 +34,7 @@ def is_a(graph: Graph, child: str, ancestor: str) -> Subsumption:
     ours = ancestry(graph, child, ancestor)
     if ancestor in ours:
         return Subsumption("yes", _way(graph, ours, ancestor))
-    if graph.has_disjointness:
+    if rows.DISJOINT in graph.used:
         theirs = ancestry(graph, ancestor)
         for first in ours:
             for second in _disjoint(graph, first):
