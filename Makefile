@@ -30,6 +30,8 @@ docs: setup
 hosts: $(UV)
 	$(PYTHON) -m venv .tools/trl
 	.tools/trl/bin/pip install --quiet torch==2.13.0 'trl>=1.20,<2' --editable .
+	$(UV) venv --quiet --allow-existing --python $(PYTHON) .tools/proxy
+	$(UV) pip install --quiet --python .tools/proxy 'litellm[proxy]>=1.90' --editable .
 	npm install --prefix .tools/promptfoo --silent --no-audit --no-fund --omit=optional promptfoo@0.121.20
 	cd .tools/promptfoo && npm install --silent --no-audit --no-fund --omit=optional $$(node -p \
 		"'@libsql/' + process.platform + '-' + process.arch + (process.platform == 'linux' ? '-gnu@' : '@') + require('./node_modules/libsql/package.json').version")

@@ -54,7 +54,7 @@ class _Codes:
         members = [(f"m{n}", (text, self._number(text))) for n, text in enumerate(spellings)]
         self.type: Any = _Code("Code", members)  # type: ignore[arg-type]
         others: Memo[str, Any] = Memo(lambda text: str.__new__(self.type, chr(self._number(text))), 1 << 8)
-        self.type._missing_ = others.__getitem__
+        self.type._missing_ = others.__getitem__  # type: ignore[method-assign,assignment]
 
     def _number(self, text: str) -> int:
         value = self._read[text]

@@ -53,7 +53,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.flush()
         return status
     except RuleboundError as error:
-        print(f"rulebound: {error}", file=sys.stderr)
+        # An error may quote an input, which must not steer the terminal.
+        print(
+            "rulebound:",
+            "".join(each if each.isprintable() or each == "\n" else " " for each in str(error)),
+            file=sys.stderr,
+        )
         return 2
     except BrokenPipeError:
         # Python flushes standard output once more as it exits.

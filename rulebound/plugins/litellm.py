@@ -18,13 +18,16 @@ else:
 
 
 class Guardrail(CustomGuardrail):  # type: ignore[misc]
-    """Refuses a reply that is not consistent, with status 400 and the verifier's feedback."""
+    """Refuses a reply that is not consistent, with status 400 and the verifier's feedback.
+
+    The pack is not called `rules` here, because the proxy keeps that key for itself.
+    """
 
     def __init__(
-        self, rules: PathLike = "rob2", profile: str = "strict", ontology: Ontology = None, **options: Any
+        self, pack: PathLike = "rob2", profile: str = "strict", ontology: Ontology = None, **options: Any
     ) -> None:
         super().__init__(**{"guardrail_name": "rulebound", "event_hook": "post_call", **options})
-        self._gate = Gate(rules, profile, None, ontology)
+        self._gate = Gate(pack, profile, None, ontology)
 
     async def async_post_call_success_hook(
         self, data: dict[str, Any], user_api_key_dict: Any, response: Any

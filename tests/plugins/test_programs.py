@@ -35,6 +35,20 @@ json.dump([each["reward"] for each in trainer.state.log_history if "reward" in e
 """
 
 
+PROXY = """
+import json, os, sys
+os.environ["CONFIG_FILE_PATH"] = sys.argv[1]
+from fastapi.testclient import TestClient
+from litellm.proxy.proxy_server import app
+
+with TestClient(app, headers={"Authorization": f"Bearer {os.environ['LITELLM_MASTER_KEY']}"}) as client:
+    messages = [{"role": "user", "content": "Go."}]
+    bodies = [{"model": model, "stream": stream, "messages": messages} for stream in (False, True) for model in ("right", "wrong")]
+    replies = [client.post("/v1/chat/completions", json=each) for each in bodies]
+    json.dump([[each.status_code, each.text] for each in replies], open("replies.json", "w"))
+"""
+
+
 def installed(path):
     if not (ROOT / ".tools" / path).exists():
         pytest.skip("needs `make hosts`")
@@ -56,11 +70,31 @@ def test_trl_trains_a_model_towards_the_consistent_reply(replies, tmp_path):
     assert rewards[0] < 0.7 and rewards[-1] > 0.9
 
 
-def test_promptfoo_passes_one_reply_and_fails_the_other(tmp_path):
-    # promptfoo reports to its makers even with telemetry off, so it runs with no network.
-    isolated = ["unshare", "--map-root-user", "--net"]
-    if not shutil.which("unshare") or subprocess.run([*isolated, "true"]).returncode:
+@pytest.fixture
+def isolated():
+    """Starts a command that has no network: promptfoo reports to its makers even with telemetry off."""
+    start = ["unshare", "--map-root-user", "--net"]
+    if not shutil.which("unshare") or subprocess.run([*start, "true"]).returncode:
         pytest.skip("needs a network namespace")
+    return start
+
+
+def test_the_litellm_proxy_refuses_an_inconsistent_reply_streamed_or_not(isolated, tmp_path):
+    command = [*isolated, installed("proxy/bin/python"), "-c", PROXY, ROOT / "examples/litellm/config.yaml"]
+    environment = os.environ | {
+        "LITELLM_LOCAL_MODEL_COST_MAP": "True",
+        "LITELLM_MASTER_KEY": "sk-a-key-for-the-test-proxy",
+    }
+    done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr[-3000:]
+    right, wrong, streamed, withheld = json.loads((tmp_path / "replies.json").read_text())
+    assert (
+        (right[0], wrong[0]) == (200, 400) and "supported" in right[1] and "no opposing premise" in wrong[1]
+    )
+    assert '"delta"' in streamed[1] and '"delta"' not in withheld[1] and "no opposing premise" in withheld[1]
+
+
+def test_promptfoo_passes_one_reply_and_fails_the_other(isolated, tmp_path):
     shutil.copytree(ROOT / "examples/promptfoo", tmp_path, dirs_exist_ok=True)
     settings = {
         "PYTHON": sys.executable,

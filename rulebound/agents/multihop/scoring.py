@@ -4,6 +4,7 @@ The variants of a question are not independent, so every interval counts each qu
 share, and the normal one for a difference or a mean.
 """
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from statistics import NormalDist, fmean, stdev
@@ -28,7 +29,7 @@ FIGURES = {
     "error_correction": "Error correction rate",
     "mean_steps": "Mean refinement steps",
 }
-_NOT_SHARES = ("gap", "degradation", "refinement_gain", "mean_steps")
+_DIFFERENCES = ("gap", "degradation", "refinement_gain")
 
 
 class _Outcome(NamedTuple):
@@ -81,7 +82,7 @@ def _figures(groups: list[dict[str, _Outcome]]) -> dict[str, Any]:
             totals[name] = [totals[name][0] + part, totals[name][1] + whole]
         for name, (part, whole) in totals.items():
             parts[name] += [(part, whole)] if whole else []
-    return {name: _figure(parts[name], not name.startswith(_NOT_SHARES)) for name in FIGURES}
+    return {name: _figure(name, parts[name]) for name in FIGURES}
 
 
 def _counts(group: dict[str, _Outcome]) -> Iterator[tuple[str, float, float]]:
@@ -107,12 +108,21 @@ def _counts(group: dict[str, _Outcome]) -> Iterator[tuple[str, float, float]]:
             yield "mean_steps", len(each.meta.get("refinements", ())), 1
 
 
-def _figure(parts: list[tuple[float, float]], is_share: bool) -> dict[str, Any]:
+def _figure(name: str, parts: list[tuple[float, float]]) -> dict[str, Any]:
     if not parts:
         return {"value": None, "ci": None, "questions": 0}
     value, count = sum(part for part, _ in parts) / sum(whole for _, whole in parts), len(parts)
-    interval = rate(value * count, count)["ci"] if is_share else None
-    if not is_share and count > 1:
-        spread = NormalDist().inv_cdf(0.975) * stdev(part / whole for part, whole in parts) / count**0.5
-        interval = [round(value - spread, 6), round(value + spread, 6)]
+    values = [part / whole for part, whole in parts]
+    if name.startswith(_DIFFERENCES):
+        # One made-up question on each side keeps a small sample with no spread from looking certain.
+        interval = _normal([*values, -1, 1], 0 if name == "gap" else -1, 1)
+    elif name == "mean_steps":
+        interval = _normal(values, 0, math.inf) if len(set(values)) > 1 else None
+    else:
+        interval = rate(value * count, count)["ci"]
     return {"value": value, "ci": interval, "questions": count}
+
+
+def _normal(values: list[float], least: float, most: float) -> list[float]:
+    spread = NormalDist().inv_cdf(0.975) * stdev(values) / len(values) ** 0.5
+    return [round(min(most, max(least, fmean(values) + sign * spread)), 6) for sign in (-1, 1)]

@@ -1,5 +1,6 @@
 """A JSON object to a claim, or to an answer to a question."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -143,6 +144,8 @@ def _parts(key: str, given: Any) -> list[dict[str, Any]]:
         id_ = as_text(part.pop("id", None)) or f"{key[0]}{number}"
         if id_ in parts or id_ in ("verdict", "answer"):
             raise _Refused(f'the id "{excerpt(id_)}" of {key[:-1]} {number} is taken.')
+        if isinstance(text := part.get("confidence"), str) and re.fullmatch(r"\s*[01]?\.?[0-9]+\s*", text):
+            part["confidence"] = float(text)
         parts[id_] = {"id": id_, **part}
     return list(parts.values())
 

@@ -36,7 +36,7 @@ _LEFT_OUT = {
     "hops": "No hop was checked in {} of a chain.",
     "answer": "The answer was not checked in {}: it is absent, or there are no stances or hops.",
     "snippets": "The answer was not checked against snippets in {}: there are none, or it is free text.",
-    "ontology": "Something was left open in {}, such as a triple or a type that the ontology does not settle.",
+    "ontology": "Something was left open in {}: free text, or what the ontology does not settle.",
 }
 _TESTS = {
     "car_binomial": "CAR against chance (exact binomial, 1/6)",

@@ -227,7 +227,12 @@ def test_what_the_ontology_does_not_settle_is_said(cli, write, obo):
         (claim("unknown"), "incomplete", "incomplete", []),
         (claim("unknown", says(None)), "consistent", "incomplete", []),
         ({"premises": [says(True)]}, "consistent", "incomplete", []),
-        (claim("SUPPORTS", says("true", "Support")) | {"verdikt": 1}, "consistent", "incomplete", []),
+        (
+            claim("SUPPORTS", says("true", "Support", confidence="0.8")) | {"verdikt": 1},
+            "consistent",
+            "incomplete",
+            [],
+        ),
         (claim("", says(True)), "incomplete", "incomplete", [("missing-judgement", "verdict")]),
         (claim("maybe", says(True)), "inconsistent", "inconsistent", [("invalid-judgement", "verdict")]),
         *(
