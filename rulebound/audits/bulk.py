@@ -30,7 +30,7 @@ MAX_VALUES = 250
 _Scalar = str | int | float | bool | None
 _Meta = dict[str, _Scalar | list[_Scalar] | dict[str, _Scalar]]
 _answers, _judgements, _overrides = attrgetter("answers"), attrgetter("judgements"), attrgetter("overrides")
-_gist, _checked = attrgetter("gist"), attrgetter("checked")
+_gist, _answered = attrgetter("gist"), attrgetter("answered")
 _BLANK, _ABSENT = 0, 1
 
 
@@ -169,8 +169,7 @@ class Bulk:
         else:
             outcomes = list(map(self._outcomes.__getitem__, keys))
         tally.pending.update(outcomes)
-        every = all("atomic" in checked for checked in set(map(_checked, outcomes)))
-        answered = [] if every else ["atomic" in outcome.checked for outcome in outcomes]
+        every = all(answered := list(map(_answered, outcomes)))
         for column in seen:
             tally.pending.update(column if every else compress(column, answered))
         tally.trim()

@@ -1,9 +1,11 @@
 """An audit in parts. Each part gives counts that add up, so the report equals that of one process."""
 
 import os
-from collections import Counter
+import threading
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from itertools import islice
 from typing import Any, NamedTuple
 
 import msgspec
@@ -15,18 +17,23 @@ from rulebound.audits.readers.catalogue import Catalogue, graph_source
 from rulebound.audits.readers.files import Input, Inputs
 from rulebound.audits.readers.pieces import Piece, count_lines, pieces_of, read_piece
 from rulebound.audits.records import Notice
+from rulebound.audits.reports.json import json_lines
 from rulebound.audits.run import Audit, Counts
 from rulebound.errors import RuleboundError
 from rulebound.solver.cache import compiled
 
-PART_BYTES, SUMMARY_PART_BYTES = 16 << 20, 512 << 20
-"""A part's results are held in memory, unless only counts are wanted."""
+PART_BYTES = 32 << 20
+"""Small enough that no worker waits long for another, and that a part's results fit in memory."""
 _SMALLEST = 1 << 16
+_worker = threading.local()
+"""Keeps an audit, with what it has worked out, from one part of a run to the next."""
 
 
 class Pool(NamedTuple):
     size: int
     map: Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
+    spool: str = ""
+    """A folder that its workers share with us, through which results come faster than through a pipe."""
 
 
 class Job(NamedTuple):
@@ -53,49 +60,65 @@ class Job(NamedTuple):
 
 
 class Done(NamedTuple):
-    results: bytes
-    """As JSON Lines."""
+    results: bytes | str
+    """As JSON Lines, or the file that holds them."""
     counts: Counts
     notices: Counter[Notice]
     failures: list[str]
     size: int
 
 
-def run_part(job: Job, stamp: tuple[str, str], is_alone: bool, part: list[Piece]) -> Done:
+def run_part(
+    job: Job, stamp: tuple[str, str], run: bytes, spool: str, is_alone: bool, part: list[Piece]
+) -> Done:
     if job.stamp() != stamp:
         raise RuleboundError("A worker has another version of rulebound, or of the pack.")
-    audit, inputs, notices = job.audit(), Inputs([]), Counter[Notice]()
-    audit.passed_on = notices
+    if getattr(_worker, "run", None) != run:
+        _worker.run, _worker.audit = run, job.audit()
+    audit: Audit = _worker.audit
+    inputs, notices = Inputs([]), audit.begin_part()
     items = (
         item
         for piece in part
         for item in inputs.guarded(piece.input, is_alone, read_piece(piece, audit.catalogue))
     )
-    results, encode = audit.results(items, wanted=not job.summary), msgspec.json.Encoder().encode
+    results = audit.results(items, wanted=not job.summary)
     # The first result of a summary says why, if nothing could be audited.
-    kept = [encode(each) + b"\n" for number, each in enumerate(results) if not (job.summary and number)]
-    return Done(b"".join(kept), audit.exported(), notices, inputs.failures, sum(piece.size for piece in part))
+    blocks = json_lines(islice(results, 1 if job.summary else None), dict)
+    kept: bytes | str = os.path.join(spool, os.urandom(8).hex()) if spool else b"".join(blocks)
+    if isinstance(kept, str):
+        with open(kept, "xb") as file:
+            file.writelines(blocks)
+    deque(results, maxlen=0)
+    return Done(kept, audit.exported(), notices, inputs.failures, sum(piece.size for piece in part))
 
 
 def in_parts(job: Job, audit: Audit, inputs: Inputs, pool: Pool) -> Iterator[bytes]:
     """The results as JSON Lines, in input order. The counts go to `audit`."""
     for notice in inputs.notices:
         audit.notice(notice)
-    most = SUMMARY_PART_BYTES if job.summary else PART_BYTES
     total = sum(locations.size(each.path) or 0 for each in inputs.files)
-    size = max(_SMALLEST, min(most, -(-total // pool.size)))
+    # Every worker gets the same number of parts.
+    size = max(_SMALLEST, -(-total // (pool.size * max(1, -(-total // (PART_BYTES * pool.size))))))
     pieces = [piece for each in inputs.files for piece in pieces_of(_located(each), size)]
     if not job.summary:
         pieces = _numbered(pieces, pool)
     for done in pool.map(
-        partial(run_part, job, job.stamp(), len(inputs.files) == 1), _gathered(pieces, size)
+        partial(run_part, job, job.stamp(), os.urandom(16), pool.spool, len(inputs.files) == 1),
+        _gathered(pieces, size),
     ):
         audit.absorb(done.counts)
         for notice, times in done.notices.items():
             audit.notice(notice, times)
         inputs.failures += done.failures
         inputs.advance(done.size)
-        yield done.results
+        yield from _unspooled(done.results) if isinstance(done.results, str) else [done.results]
+
+
+def _unspooled(path: str) -> Iterator[bytes]:
+    with open(path, "rb") as file:
+        yield from iter(lambda: file.read(1 << 17) + file.readline(), b"")
+    os.unlink(path)
 
 
 def decoded_results(blocks: Iterable[bytes]) -> Iterator[Result]:

@@ -40,8 +40,7 @@ class Audit:
         self.packs: dict[str, str] = {}
         self.notices: dict[str, dict[str, None]] = {}
         self._more_notices = 0
-        self.passed_on: Counter[Notice] | None = None
-        """In a part of an audit: every notice, for the whole to sort out."""
+        self._passed_on: Counter[Notice] | None = None
         self._checkers: dict[str, Checker] = {}
         if catalogue.named(catalogue.default).pack.kind == ASSESSMENT:
             self._checkers[catalogue.default] = checker_for(catalogue.default, profile)
@@ -92,8 +91,8 @@ class Audit:
 
     def notice(self, notice: Notice, times: int = 1) -> None:
         """A notice that holds for many places is given once."""
-        if self.passed_on is not None:
-            self.passed_on[notice] += times
+        if self._passed_on is not None:
+            self._passed_on[notice] += times
         elif notice.message in self.notices or len(self.notices) < MAX_NOTICES:
             self.notices.setdefault(notice.message, {})[notice.where] = None
         else:
@@ -105,6 +104,11 @@ class Audit:
     def files(self) -> list[str]:
         """What it reads beside the inputs."""
         return list(self.catalogue.named(self.catalogue.default).pack.files)
+
+    def begin_part(self) -> Counter[Notice]:
+        """Counts afresh. Gives where the notices now go, for the whole audit to sort out."""
+        self.packs, self.tallies, self._passed_on = {}, defaultdict(Tally), Counter()
+        return self._passed_on
 
     def exported(self) -> Counts:
         return Counts(self.packs, {name: tally.total() for name, tally in self.tallies.items()})

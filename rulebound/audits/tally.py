@@ -20,7 +20,7 @@ class Tally:
     def add(self, checked: Checked, result: Result) -> None:
         """The result may go beyond the three levels, with findings and a verdict of its own."""
         _, seen, _, outcome = checked
-        self.pending.update([outcome, *seen] if "atomic" in outcome.checked else [outcome])
+        self.pending.update([outcome, *seen] if outcome.answered else [outcome])
         self.counts["verdict", outcome.verdict] -= 1
         self.counts["verdict", result.verdict] += 1
         self.counts.update([("finding", each.code) for each in result.findings if each.level not in LEVELS])

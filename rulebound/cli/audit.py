@@ -1,5 +1,6 @@
 """rulebound audit"""
 
+import gc
 import os
 import sys
 from argparse import ArgumentParser, Namespace
@@ -77,6 +78,9 @@ def run(args: Namespace) -> int:
         raise InputError(f"{args.source}: there is no such file.")
     running = _Run(args)
     with ExitStack() as stack:
+        # An audit makes many short-lived tuples and next to no cycles, so collecting often is wasted.
+        stack.callback(gc.set_threshold, *gc.get_threshold())
+        gc.set_threshold(100_000)
         running.pool = stack.enter_context(_pool(args)) if _is_split(args, running) else None
         output.write(running.report(), args.output, running.protected)
     summary = running.summary()

@@ -1,8 +1,8 @@
 """Where the parts of an audit run: on this machine's cores, or on a Dask cluster."""
 
-import asyncio
 import logging
 import signal
+import tempfile
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
@@ -16,7 +16,7 @@ from rulebound.extras import require
 CONNECT_SECONDS, WORKER_SECONDS = 3, 60
 
 
-def _in_order(submit: Callable[..., Any], result: Callable[[Any], Any], size: int) -> Pool:
+def _in_order(submit: Callable[..., Any], result: Callable[[Any], Any], size: int, spool: str = "") -> Pool:
     def run(work: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
         """Only a few results wait at a time, so memory stays flat."""
         waiting: deque[Any] = deque()
@@ -27,26 +27,30 @@ def _in_order(submit: Callable[..., Any], result: Callable[[Any], Any], size: in
         while waiting:
             yield result(waiting.popleft())
 
-    return Pool(size, run)
+    return Pool(size, run, spool)
 
 
 @contextmanager
 def processes(count: int) -> Iterator[Pool]:
     executor = ProcessPoolExecutor(count, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_DFL))
+    spool = tempfile.TemporaryDirectory(prefix="rulebound-")
     try:
-        yield _in_order(executor.submit, lambda future: future.result(), count)
+        yield _in_order(executor.submit, lambda future: future.result(), count, spool.name)
     except BrokenExecutor:
         raise RuleboundError(
             "A worker process was killed, perhaps for lack of memory. Try fewer --jobs."
         ) from None
     finally:
         executor.shutdown(cancel_futures=True)
+        spool.cleanup()
 
 
 @contextmanager
 def cluster(address: str) -> Iterator[Pool]:
     """Dask runs a lost part again. Its counts are added here, once, so a killed worker changes nothing."""
     require("dask", "--scheduler", "distributed")
+    import asyncio
+
     import distributed
 
     logging.getLogger("distributed").setLevel(logging.CRITICAL)

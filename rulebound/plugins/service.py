@@ -53,8 +53,11 @@ class Service:
     def verify(
         self, record: Any, rules: str | None = None, profile: str | None = None, source: str | None = None
     ) -> findings.Result:
-        audit = self._audit(rules, profile, source)
-        return next(audit.results([read_one(record, audit.catalogue)]))
+        item = read_one(record, self.catalogue(rules))
+        if isinstance(item, Record) and item.body is None and not source:
+            checker = checker_for(item.rules, profile or self.profile)
+            return checker.result(item, checker.check(item.answers, item.judgements, item.overrides))
+        return next(self._audit(rules, profile, source).results([item]))
 
     def batch(self, data: bytes | list[Any], rules: str | None, profile: str | None) -> dict[str, Any]:
         """A list of records, or the bytes of JSON Lines."""

@@ -162,6 +162,10 @@ def test_a_path_that_the_ontology_excludes_is_changed(run):
     assert record["hops"][0]["triple"][1] == "treats" and record["meta"]["passed"]
 
 
+def test_a_start_that_the_question_does_not_name_is_not_taken(run):
+    assert run(start_steps={"start": "step 1", "steps": STEPS})["hops"][0]["triple"][0] == "aspirin"
+
+
 def test_a_final_answer_off_the_chain_is_asked_again(run):
     record = run(answer=lambda text: {"answer": "ABCG2" if "the chain ends" in text else "gout"})
     assert (record["meta"]["first_answer"], record["answer"]) == ("gout", "ABCG2")

@@ -43,7 +43,7 @@ from litellm.proxy.proxy_server import app
 
 with TestClient(app, headers={"Authorization": f"Bearer {os.environ['LITELLM_MASTER_KEY']}"}) as client:
     messages = [{"role": "user", "content": "Go."}]
-    bodies = [{"model": model, "stream": stream, "messages": messages} for stream in (False, True) for model in ("right", "wrong")]
+    bodies = [{"model": m, "stream": s, "messages": messages} for s in (False, True) for m in ("right", "wrong")]
     replies = [client.post("/v1/chat/completions", json=each) for each in bodies]
     json.dump([[each.status_code, each.text] for each in replies], open("replies.json", "w"))
 """

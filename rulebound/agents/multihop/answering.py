@@ -12,7 +12,7 @@ from rulebound.agents.multihop.method import Method
 from rulebound.agents.multihop.questions import digest
 from rulebound.agents.prompting import fields, list_of, numbered, one_of, text_of
 from rulebound.agents.retrieval import fitted
-from rulebound.ontology import linking, rows
+from rulebound.ontology import linking, names, rows
 
 MAX_HOPS, _MAX_LINKS = 4, 40
 _ANSWER = fields(answer=text_of(80))
@@ -133,7 +133,11 @@ class _Chain:
             feedback=feedback([*problems, *settled] if problems else []),
         )
         steps = [each for each in found["steps"] if each["question"]] if found else []
-        return _Plan(found["start"] or longest, steps) if found and steps else whole
+        if not found or not steps:
+            return whole
+        # A start that the question does not name would steer retrieval away from it.
+        is_named = any(map(names.Text(self.question).holds, self.method.checks.ways_to_say(found["start"])))
+        return _Plan(found["start"] if is_named else longest, steps)
 
     def step(self, plan: _Plan, done: list[Hop]) -> Step:
         written, answers = plan.steps[len(done)], {f"#{n}": each.answer for n, each in enumerate(done, 1)}

@@ -113,6 +113,7 @@ def _figure(name: str, parts: list[tuple[float, float]]) -> dict[str, Any]:
         return {"value": None, "ci": None, "questions": 0}
     value, count = sum(part for part, _ in parts) / sum(whole for _, whole in parts), len(parts)
     values = [part / whole for part, whole in parts]
+    interval: list[float] | None
     if name.startswith(_DIFFERENCES):
         # One made-up question on each side keeps a small sample with no spread from looking certain.
         interval = _normal([*values, -1, 1], 0 if name == "gap" else -1, 1)

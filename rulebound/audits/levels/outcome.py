@@ -53,13 +53,21 @@ class Outcome(Struct, eq=False):
     stated: Mapping[str, str]
     gists: Mapping[str, Gist]
     judge: "Judge"
+    answered: bool
+    _counts: tuple[Count, ...] = ()
 
     @property
-    def counts(self) -> Iterator[Count]:
-        yield "verdict", self.verdict
-        yield from (("finding", fault.code) for fault in self.faults)
-        yield from (("left_out", level) for level in self.judge.levels if level not in self.checked)
-        yield from _scores(self)
+    def counts(self) -> tuple[Count, ...]:
+        if not self._counts:
+            found: list[Count] = [
+                ("verdict", self.verdict),
+                *(("finding", fault.code) for fault in self.faults),
+            ]
+            found += [("left_out", level) for level in self.judge.levels if level not in self.checked]
+            self._counts = tuple(
+                [self.judge.shared.setdefault(each, each) for each in (*found, *_scores(self))]
+            )
+        return self._counts
 
 
 def gist(reading: Reading) -> Gist:
@@ -71,6 +79,7 @@ class Judge:
     def __init__(self, compiled: Compiled, profile: str) -> None:
         self.compiled, self.pack, self.profile = compiled, compiled.pack, profile
         self.levels = tuple(compress(LEVELS, (self.pack.questions, self.pack.questions, self.pack.overall)))
+        self.shared: dict[Count, Count] = {}
         self.leaves = Memo(self._leaves)
         self.overall = Memo(self._overall)
 
@@ -105,7 +114,7 @@ class Judge:
         result = verdict(severities, checked == self.levels if self.profile == "strict" else bool(checked))
         clean = not severities
         return Outcome(
-            result, checked, possible, slipped, tuple(faults), clean, standing, stated, gists, self
+            result, checked, possible, slipped, tuple(faults), clean, standing, stated, gists, self, answered
         )
 
     def derived(self, possible: Mapping[str, tuple[str, ...]]) -> Choices:

@@ -8,11 +8,13 @@ import msgspec
 from fastapi import FastAPI, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import HTMLResponse, JSONResponse
+from starlette.routing import Route
 
 from rulebound import __version__
 from rulebound.audits.findings import PROFILES
 from rulebound.audits.messages import excerpt
 from rulebound.audits.models import Report, Result
+from rulebound.audits.readers.json_records import KEYS
 from rulebound.audits.readers.json_text import Malformed, decode_at, skip_space
 from rulebound.errors import RuleboundError
 from rulebound.plugins.http.guard import MAX_BODY, Guard
@@ -21,9 +23,6 @@ from rulebound.plugins.service import Service, TooLarge
 
 _QUICK = 4096
 """An assessment this short takes less time to check than to hand to a thread."""
-_SLOW = re.compile(
-    rb'"(?:premises|verdict|hops|answer|exact_answer|source|questions|claims|records)\\?"', re.IGNORECASE
-)
 _ERRORS: dict[int | str, dict[str, Any]] = {
     400: {"description": "The body is not JSON, or the Host is not served"},
     401: {"description": "The token is missing or wrong"},
@@ -97,18 +96,20 @@ def create_app(
     async def verify(request: Request) -> Response:
         """Check one record. To check its quotes too, send {"record": ..., "source": "the text"}."""
         body, (rules, profile) = request.scope["body"], _options(request)
+        is_short = len(body) < _QUICK
+        value, source = _json(body) if is_short else await run_in_threadpool(_json, body), None
+        if isinstance(value, dict) and "record" in value and value.keys() <= {"record", "source"}:
+            value, source = value["record"], value.get("source")
+        if not isinstance(value, dict | str) or not isinstance(source, str | None):
+            raise RuleboundError(
+                "Send one record as an object or a text, and any source as a text. A list goes to /v1/verify/batch."
+            )
+        if is_short and not source and isinstance(value, dict) and KEYS.issuperset(value):
+            return _encoded(service.verify(value, rules, profile))
+        return _encoded(await run_in_threadpool(service.verify, value, rules, profile, source))
 
-        def work() -> Response:
-            value, source = _json(body), None
-            if isinstance(value, dict) and "record" in value and value.keys() <= {"record", "source"}:
-                value, source = value["record"], value.get("source")
-            if not isinstance(value, dict | str) or not isinstance(source, str | None):
-                raise RuleboundError(
-                    "Send one record as an object or a text, and any source as a text. A list goes to /v1/verify/batch."
-                )
-            return _encoded(service.verify(value, rules, profile, source))
-
-        return work() if len(body) < _QUICK and not _SLOW.search(body) else await run_in_threadpool(work)
+    # The route above documents it. This one serves it, without FastAPI's search for dependencies.
+    app.router.routes.insert(0, Route("/v1/verify", verify, methods=["POST"], include_in_schema=False))
 
     many = {
         "application/json": {"type": "array", "items": record},
