@@ -24,7 +24,7 @@ bench: setup
 	$(BIN)/python -m benchmarks $(ARGS)
 
 docs: setup
-	$(BIN)/mkdocs build --strict --quiet
+	NO_MKDOCS_2_WARNING=1 $(BIN)/mkdocs build --strict
 
 # Programs that some plug-ins are tested in. They are large, so their tests skip until this is run.
 hosts: $(UV)

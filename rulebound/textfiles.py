@@ -49,13 +49,15 @@ def opened(path: str, advance: Advance = ignore) -> Iterator[IO[bytes]]:
         raise InputError(f"{path}: {error.strerror}.") from None
 
 
+def encoding_of(head: bytes) -> str:
+    return "utf-16" if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
+
+
 def lines(path: str, advance: Advance = ignore) -> Iterator[tuple[int, str]]:
     """Each line with its number, from 1."""
     with opened(path, advance) as file:
-        is_wide = file.peek(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))  # type: ignore[attr-defined]
-        text = io.TextIOWrapper(
-            file, "utf-16" if is_wide else "utf-8-sig", "replace" if is_wide else "surrogateescape"
-        )
+        encoding = encoding_of(file.peek(2))  # type: ignore[attr-defined]
+        text = io.TextIOWrapper(file, encoding, "replace" if encoding == "utf-16" else "surrogateescape")
         for number, line in enumerate(text, 1):
             if "\0" in line or (not line.isascii() and re.search("[\udc80-\udcff]", line)):
                 raise InputError(f"{path}:{number}: this is not UTF-8 text. Save the file as UTF-8.")
@@ -66,8 +68,7 @@ def first_text(path: str, size: int = 4000) -> str:
     """How the file starts, to tell its format by."""
     with opened(path) as file:
         head = file.read(size)
-    is_wide = head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return head.decode("utf-16" if is_wide else "utf-8-sig", "replace").lstrip()
+    return head.decode(encoding_of(head), "replace").lstrip()
 
 
 def json_values(path: str, wrapper: str = "") -> Iterator[tuple[str, Any]]:

@@ -12,6 +12,7 @@ from rulebound.audits.readers.json_text import Malformed, Repeated, decode_at
 from rulebound.audits.readers.reply import OBJECT, answer_start
 
 MAX_QUOTE = 300
+CHARACTERS_PER_TOKEN = 4
 CONFIDENCE = {"type": "number", "enum": [n / 10 for n in range(11)]}
 
 
@@ -68,8 +69,8 @@ def numbered(texts: Iterable[str]) -> str:
 
 
 def within(texts: Iterable[str], tokens: int) -> list[str]:
-    """The first texts that fit a budget, at about four characters a token. One at least, cut if need be."""
-    kept, room = list[str](), tokens * 4
+    """The first texts that fit a budget. One at least, cut if need be."""
+    kept, room = list[str](), tokens * CHARACTERS_PER_TOKEN
     for text in texts:
         if kept and len(text) > room:
             break

@@ -19,8 +19,7 @@ from rulebound.audits.readers.files import Inputs
 from rulebound.audits.readers.json_records import PLAIN_KEYS
 from rulebound.audits.readers.reply import read_value
 from rulebound.audits.records import SCHEMA_VERSION, Item, Lines, Notice, Record, Unreadable
-from rulebound.audits.run import Audit
-from rulebound.audits.sources.files import Sources
+from rulebound.audits.run import audit_for
 from rulebound.errors import InputError, PackError, RuleboundError
 from rulebound.rules.sources import DEFAULT
 from rulebound.rules.tree import ASSESSMENT
@@ -58,8 +57,7 @@ def verify(
         and (result := _verify_plain(record, name, profile))
     ):
         return result
-    catalogue = catalogue_of(rules, ontology)
-    run = Audit(catalogue, profile) if source is None else FullAudit(catalogue, profile, Sources(source))
+    run = audit_for(catalogue_of(rules, ontology), profile, source)
     return public(next(run.results([read_one(record, run.catalogue)])))
 
 
@@ -114,12 +112,11 @@ def audit(
     model's reply. Raises InputError when a named file is missing or gives nothing.
     """
     catalogue = catalogue_of(rules, ontology)
-    if source is None and gold is None and by is None:
-        run = Audit(catalogue, profile)
+    if gold is None:
+        run = audit_for(catalogue, profile, source, by)
     else:
-        run = FullAudit(catalogue, profile, None if source is None else Sources(source), by)
-        if gold is not None:
-            run.set_gold(read_inputs(gold, run.catalogue), tau)
+        run = FullAudit(catalogue, profile, source, by)
+        run.set_gold(read_inputs(gold, catalogue), tau)
     results = run.results(read_inputs(inputs, run.catalogue), wanted=not summary)
     records = [public(result) for result in results if not summary]
     return Report(**run.summary(), records=records)
@@ -168,7 +165,8 @@ def read_inputs(inputs: Any, catalogue: Catalogue) -> Iterator[Item | Lines]:
             isinstance(each, str) and (not each or "{" in each or "\n" in each) and not os.path.exists(each)
         )
         if isinstance(each, str | os.PathLike) and not is_text:
-            yield from Inputs([each]).read(catalogue)
+            # A string may be a model's, so it never leads to the network.
+            yield from Inputs([each], remote=False).read(catalogue)
         else:
             yield from read_assessment(each, f"record {number}", catalogue)
     if not number:

@@ -47,11 +47,11 @@ def full_summary(counts: Counter[Count], has_sources: bool, tau: float | None) -
 
 
 class FullAudit(Audit):
-    def __init__(
-        self, catalogue: Catalogue, profile: str, sources: Sources | None = None, by: str | None = None
-    ) -> None:
+    def __init__(self, catalogue: Catalogue, profile: str, source: Any = None, by: str | None = None) -> None:
+        """`source` is `Sources`, or what they are made from."""
         super().__init__(catalogue, profile)
-        self.sources, self.by = sources, by
+        self.sources: Sources | None = source if isinstance(source, Sources | None) else Sources(source)
+        self.by = by
         self.gold: Gold | None = None
 
     def set_gold(self, items: Iterable[Item | Lines], tau: float) -> None:

@@ -25,6 +25,7 @@ class Gold:
     ) -> None:
         self.partners, self.sources, self.tau = Partners(items), sources, tau
         self.unpaired: list[str] = []
+        self._cited: dict[int, dict[str, set[int]]] = {}
 
     def score(
         self, record: Record, outcome: Outcome, cited: dict[str, set[int]]
@@ -39,7 +40,9 @@ class Gold:
             for domain, found in zip(checker.pack.domains, theirs.standing, strict=True)
             if not found[1:]
         }
-        gold_cited = ground_evidence(partner, self.sources).cited
+        if id(partner) not in self._cited:
+            self._cited[id(partner)] = ground_evidence(partner, self.sources).cited
+        gold_cited = self._cited[id(partner)]
         counts: list[Count] = [("gold", "paired")]
         findings: list[Finding] = []
         judged = any(outcome.stated[domain] for domain in pack.domains)

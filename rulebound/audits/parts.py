@@ -18,7 +18,7 @@ from rulebound.audits.readers.files import Input, Inputs
 from rulebound.audits.readers.pieces import Piece, count_lines, pieces_of, read_piece
 from rulebound.audits.records import Notice
 from rulebound.audits.reports.json import json_lines
-from rulebound.audits.run import Audit, Counts
+from rulebound.audits.run import Audit, Counts, audit_for
 from rulebound.errors import RuleboundError
 from rulebound.solver.cache import compiled
 
@@ -47,13 +47,12 @@ class Job(NamedTuple):
     summary: bool = False
 
     def audit(self, graph: Callable[[], Any] | None = None) -> Audit:
-        catalogue = Catalogue(self.rules, graph or graph_source(self.ontologies))
-        if not (self.source or self.by):
-            return Audit(catalogue, self.profile)
-        from rulebound.audits.full import FullAudit
-        from rulebound.audits.sources.files import Sources
-
-        return FullAudit(catalogue, self.profile, Sources(self.source) if self.source else None, self.by)
+        return audit_for(
+            Catalogue(self.rules, graph or graph_source(self.ontologies)),
+            self.profile,
+            self.source or None,
+            self.by or None,
+        )
 
     def stamp(self) -> tuple[str, str]:
         return __version__, compiled(self.rules).digest if self.rules else ""

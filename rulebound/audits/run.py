@@ -164,3 +164,12 @@ class Audit:
             )
             taken = index - before
         return results + typed[taken:]
+
+
+def audit_for(catalogue: Catalogue, profile: str, source: Any = None, by: str | None = None) -> Audit:
+    """The tuned audit, unless a source or groups call for each whole record."""
+    if source is None and by is None:
+        return Audit(catalogue, profile)
+    from rulebound.audits.full import FullAudit
+
+    return FullAudit(catalogue, profile, source, by)

@@ -22,6 +22,7 @@ from rulebound.cli import options, output
 from rulebound.cli.progress import progress
 from rulebound.cli.reading import graph_of, ontologies_of
 from rulebound.errors import InputError, RuleboundError
+from rulebound.rules.sources import shipped
 
 # By format: its module in `reports`, and its function. The first five take results; the rest, records too.
 REPORTS = {
@@ -120,14 +121,13 @@ class _Run:
         from rulebound.audits.full import USUAL_GROUP, FullAudit
         from rulebound.audits.readers.catalogue import Catalogue
         from rulebound.audits.reports.overview import Overview
-        from rulebound.audits.sources.files import Sources
 
         args = self.args
         by = args.by or (USUAL_GROUP if args.format == "html" or args.plots else None)
         audit = FullAudit(
             Catalogue(args.rules, graph_of(args)),
             args.profile,
-            Sources(args.source) if args.source else None,
+            args.source or None,
             by,
         )
         self.overview = Overview() if args.plots else None
@@ -206,17 +206,14 @@ def _pool(args: Namespace) -> Any:
 def _portable(job: parts.Job, args: Namespace) -> parts.Job:
     """A worker may run in another folder."""
 
-    def located(name: str) -> str:
-        return (
-            os.path.abspath(name)
-            if os.path.isfile(name) or (os.path.isdir(name) and name != args.rules)
-            else name
-        )
+    ontologies = None
+    if args.ontology:
+        from rulebound.ontology.sources import DEFAULT
 
-    ontologies = (
-        ontologies_of(args)._replace(names=tuple(map(located, args.ontology))) if args.ontology else None
-    )
-    return job._replace(rules=job.rules and located(job.rules), ontologies=ontologies)
+        names = tuple(each if each == DEFAULT else os.path.abspath(each) for each in args.ontology)
+        ontologies = ontologies_of(args)._replace(names=names)
+    is_named = job.rules is None or job.rules in shipped()
+    return job._replace(rules=job.rules if is_named else os.path.abspath(args.rules), ontologies=ontologies)
 
 
 def _write_plots(folder: str, report: dict[str, Any], overview: Any, protected: list[str]) -> None:

@@ -1,5 +1,6 @@
 """The one graph. It reads from its sources' indexes just the part that is asked for."""
 
+import threading
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
@@ -131,14 +132,16 @@ class Graph:
 
 
 _opened: dict[object, Graph] = {}
+_opening = threading.Lock()
 
 
 def open_graph(wanted: Ontologies, progress: Progress | None = None) -> Graph:
     """Kept while its files stay as they are."""
     sources = sources_of(wanted)
     key = tuple((source.files, stamp_of(source)) for source in sources)
-    if key not in _opened:
-        if len(_opened) >= 8:
-            _opened.clear()
-        _opened[key] = Graph(Index(source, progress) for source in sources)
-    return _opened[key]
+    with _opening:
+        if key not in _opened:
+            if len(_opened) >= 8:
+                _opened.clear()
+            _opened[key] = Graph(Index(source, progress) for source in sources)
+        return _opened[key]

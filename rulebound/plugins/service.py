@@ -15,8 +15,8 @@ from rulebound.audits.readers.catalogue import Catalogue, graph_source
 from rulebound.audits.readers.files import read_stream
 from rulebound.audits.records import Item, Lines, Record, Unreadable
 from rulebound.audits.reports.html import html_report
-from rulebound.audits.run import Audit
-from rulebound.audits.sources.files import Sources, source_from_text
+from rulebound.audits.run import Audit, audit_for
+from rulebound.audits.sources.files import source_from_text
 from rulebound.errors import InputError, PackError, RuleboundError
 from rulebound.rules.sources import shipped
 from rulebound.rules.tree import GRAPH
@@ -47,8 +47,9 @@ class Service:
         return Catalogue(self.packs[rules] if rules else self.rules, self.graph, reads_packs=False)
 
     def _audit(self, rules: str | None, profile: str | None, source: str | None = None) -> Audit:
-        given = self.catalogue(rules), profile or self.profile
-        return FullAudit(*given, Sources(source_from_text(source))) if source else Audit(*given)
+        return audit_for(
+            self.catalogue(rules), profile or self.profile, source_from_text(source) if source else None
+        )
 
     def verify(
         self, record: Any, rules: str | None = None, profile: str | None = None, source: str | None = None

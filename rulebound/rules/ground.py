@@ -17,6 +17,7 @@ from rulebound.rules.tree import (
     Pack,
     Rule,
     Value,
+    fact_of,
     value_of,
 )
 
@@ -99,7 +100,7 @@ class _Grounder:
     def clauses(self, index: int, rule: Rule) -> Iterator[Clause]:
         for body in rule.bodies:
             for match in self.solve(body, {}):
-                head = (rule.head.relation, *(value_of(term, match.binding) for term in rule.head.terms))
+                head = fact_of(rule.head, match.binding)
                 yield Clause(index, head, ("and", match.conditions), match.premises)
 
     def solve(self, body: Sequence[Literal], binding: _Binding) -> list[_Match]:

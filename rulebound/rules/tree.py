@@ -1,6 +1,6 @@
 """The typed tree of a rule pack."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from msgspec import Struct
 
@@ -239,6 +239,19 @@ def constants(terms: tuple[Term, ...]) -> list[Value]:
 
 def value_of(term: Term, binding: Mapping[str, Value]) -> Value:
     return term.value if isinstance(term, Const) else binding[term.name]
+
+
+def fact_of(atom: Atom, binding: Mapping[str, Value]) -> Fact:
+    return (atom.relation, *(value_of(term, binding) for term in atom.terms))
+
+
+def absent_in(body: Iterable[Literal], binding: Mapping[str, Value]) -> tuple[tuple[Value | None, ...], ...]:
+    """What a body needed not to hold. None stands for any value."""
+    return tuple(
+        (each.relation, *(t.value if isinstance(t, Const) else binding.get(t.name) for t in each.terms))
+        for each in body
+        if isinstance(each, Atom) and each.negated
+    )
 
 
 def variables(terms: tuple[Term, ...]) -> list[Var]:

@@ -7,7 +7,8 @@ from rulebound.rules.tree import Fact
 from rulebound.solver.joins import Derivation, Model
 
 MAX_SETS = 10
-_MAX_PROBES = 200
+_MAX_CHECKS = 300
+"""The first set is always finished. Further ones are looked for within this many questions to Z3."""
 _TIMEOUT_MS = 10_000
 
 
@@ -52,13 +53,14 @@ def _minimal_sets(
 ) -> Iterator[tuple[list[Fact], bool]]:
     """Tries subsets that no earlier answer covers, as the MARCO algorithm does."""
 
+    found = checks = 0
+
     def check(facts: list[Fact]) -> Any:
+        nonlocal checks
+        checks += 1 + len(facts) // 20
         return theory.check(*[switches[fact] for fact in facts])
 
-    found = 0
-    for _ in range(_MAX_PROBES):
-        if found == MAX_SETS or unexplored.check() != z3.sat:
-            return
+    while found < MAX_SETS and checks < _MAX_CHECKS and unexplored.check() == z3.sat:
         chosen = unexplored.model()
         members = [fact for fact, switch in switches.items() if not z3.is_false(chosen[switch])]
         if (answer := check(members)) == z3.unknown:

@@ -25,6 +25,8 @@ from rulebound.rules.tree import (
     Rule,
     Term,
     Value,
+    absent_in,
+    fact_of,
     value_of,
     variables,
 )
@@ -86,18 +88,10 @@ class _Engine:
         new = 0
         for body in rule.bodies:
             for binding, premises in list(self.solve(body, {})):
-                head = _fact(rule.head, binding)
+                head = fact_of(rule.head, binding)
                 new += self.learn(head)
                 if all(derivation.rule is not rule for derivation in self.model[head]):
-                    absent = tuple(
-                        (
-                            each.relation,
-                            *(t.value if isinstance(t, Const) else binding.get(t.name) for t in each.terms),
-                        )
-                        for each in body
-                        if isinstance(each, Atom) and each.negated
-                    )
-                    self.model[head].append(Derivation(rule, premises, absent))
+                    self.model[head].append(Derivation(rule, premises, absent_in(body, binding)))
         return new
 
     def solve(self, body: Sequence[Literal], known: _Binding) -> Iterator[tuple[_Binding, tuple[Fact, ...]]]:
@@ -105,7 +99,7 @@ class _Engine:
         split = next((i for i, literal in enumerate(body) if isinstance(literal, Aggregate)), len(body))
         before = [literal for literal in body[:split] if not isinstance(literal, Aggregate)]
         for binding in self.ask(before, known):
-            premises = tuple(_fact(a, binding) for a in before if isinstance(a, Atom) and not a.negated)
+            premises = tuple(fact_of(a, binding) for a in before if isinstance(a, Atom) and not a.negated)
             aggregate = body[split] if split < len(body) else None
             if not isinstance(aggregate, Aggregate):
                 yield binding, premises
@@ -178,7 +172,3 @@ def _term(term: Term, known: _Binding) -> Any:
     if isinstance(term, Const) or term.name in known:
         return pyEngine.Const(value_of(term, known))
     return pyEngine.Var(term.name)
-
-
-def _fact(atom: Atom, binding: _Binding) -> Fact:
-    return (atom.relation, *(value_of(term, binding) for term in atom.terms))

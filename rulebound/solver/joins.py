@@ -19,7 +19,9 @@ from rulebound.rules.tree import (
     Pack,
     Rule,
     Value,
+    absent_in,
     atoms,
+    fact_of,
     value_of,
     variables,
 )
@@ -40,21 +42,12 @@ class Derivation(NamedTuple):
     @property
     def premises(self) -> list[Fact]:
         return [
-            (each.relation, *(value_of(term, self.binding) for term in each.terms))
-            for each in self.body
-            if isinstance(each, Atom) and not each.negated
+            fact_of(each, self.binding) for each in self.body if isinstance(each, Atom) and not each.negated
         ]
 
     @property
-    def absent(self) -> list[tuple[Value | None, ...]]:
-        return [
-            (
-                each.relation,
-                *(t.value if isinstance(t, Const) else self.binding.get(t.name) for t in each.terms),
-            )
-            for each in self.body
-            if isinstance(each, Atom) and each.negated
-        ]
+    def absent(self) -> tuple[tuple[Value | None, ...], ...]:
+        return absent_in(self.body, self.binding)
 
 
 class _Table:

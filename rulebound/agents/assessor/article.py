@@ -6,13 +6,12 @@ from itertools import zip_longest
 from typing import Any, NamedTuple
 
 from rulebound.agents.client import Messages, Meter
-from rulebound.agents.prompting import fenced
+from rulebound.agents.prompting import CHARACTERS_PER_TOKEN, fenced
 from rulebound.agents.retrieval import Index
 from rulebound.agents.runlog import Reply
 from rulebound.audits.sources.document import Source
 from rulebound.rules.tree import Subject
 
-CHARACTERS_PER_TOKEN = 4
 _SMALLEST = 150
 """In tokens: with less of the report than this, a question is not worth asking."""
 

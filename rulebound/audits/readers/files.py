@@ -12,6 +12,7 @@ from rulebound.audits.readers.json_lines import is_json_lines, read_blocks
 from rulebound.audits.readers.reply import OBJECT, read_document, read_reply
 from rulebound.audits.records import Item, Lines, Notice, Record, Unreadable
 from rulebound.errors import InputError
+from rulebound.extras import MissingExtra
 from rulebound.rules.tree import ASSESSMENT
 
 MAX_DOCUMENT = 256 << 20
@@ -48,17 +49,18 @@ def _input(path: str, named: bool) -> Input:
 class Inputs:
     """The files of one run. A file that gives nothing is counted as unreadable, and noted in `failures`."""
 
-    def __init__(self, paths: Iterable[str | os.PathLike[str]]) -> None:
+    def __init__(self, paths: Iterable[str | os.PathLike[str]], remote: bool = True) -> None:
         self.files: list[Input] = []
         self.notices: list[Notice] = []
         self.failures: list[str] = []
         self.advance: Callable[[int], object] = lambda _: None
         for path in [os.fspath(each) for each in paths]:
-            if locations.is_url(path):
+            if remote and locations.is_url(path):
                 found, is_folder = locations.listed(path)
-                self._add_found(path, found, []) if is_folder else self.files.extend(
-                    _input(each, True) for each in found
-                )
+                if is_folder:
+                    self._add_found(path, found, [])
+                else:
+                    self.files += [_input(each, True) for each in found]
             elif os.path.isdir(path):
                 self._add_folder(path)
             elif path == "-" or os.path.exists(path):
@@ -104,7 +106,7 @@ class Inputs:
                 if isinstance(item, Record | Unreadable):
                     item.file = given.name
                 yield item
-        except (InputError, OSError) as error:
+        except (InputError, MissingExtra, OSError) as error:
             cause = f"{error.strerror or error}." if isinstance(error, OSError) else str(error)
             if is_alone:
                 raise InputError(f"{given.name}: {cause}") from None

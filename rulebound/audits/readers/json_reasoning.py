@@ -63,7 +63,13 @@ def shown_pack(value: dict[Any, Any]) -> str | None:
     """The shipped pack that an object's keys point to, if it is one of these."""
     if "premises" in value or ("claim" in value and "verdict" in value):
         return "claim"
-    if "hops" in value or "exact_answer" in value or ("snippets" in value and "answer" in value):
+    # An "answer" may also wrap a model's whole reply.
+    is_answer = (
+        "snippets" in value
+        and "answer" in value
+        and not (isinstance(value["answer"], str) and "{" in value["answer"])
+    )
+    if "hops" in value or "exact_answer" in value or is_answer:
         return "qa"
     members = next((value[key] for key in _WRAPPERS if isinstance(value.get(key), list)), ())
     return next(filter(None, (shown_pack(each) for each in members if isinstance(each, dict))), None)

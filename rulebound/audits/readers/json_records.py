@@ -33,11 +33,7 @@ def read_object(value: dict[Any, Any], file: str, where: str, catalogue: Catalog
         return
     try:
         own = _own_pack(value, catalogue)
-        rules = (
-            catalogue.forced
-            or own
-            or (None if "answers" in value or "judgements" in value else shown_pack(value))
-        )
+        rules = catalogue.forced or own or _shown_by_keys(value, catalogue)
         if rules and catalogue.named(rules).pack.kind != ASSESSMENT:
             yield from read_reasoning(value, rules, file, where, catalogue)
             return
@@ -132,6 +128,16 @@ def _best(claims: list[Claim]) -> list[Claim]:
 
 def _texts(fields: Fields) -> dict[str, str]:
     return {key: value for key, value in fields.context.items() if isinstance(value, str)}
+
+
+def _shown_by_keys(value: dict[Any, Any], catalogue: Catalogue) -> str | None:
+    """An object with a key of an assessment's is one, whatever else it has."""
+    found, label = shown_pack(value), catalogue.named(catalogue.default).label
+    return (
+        None
+        if not found or "answers" in value or "judgements" in value or any(label(str(key)) for key in value)
+        else found
+    )
 
 
 def _own_pack(value: dict[Any, Any], catalogue: Catalogue) -> str | None:

@@ -10,7 +10,7 @@ from rulebound.audits.readers.catalogue import Catalogue
 from rulebound.audits.readers.files import HEAD, PARQUET, Input, holds_lines, read_file
 from rulebound.audits.readers.json_lines import read_blocks
 from rulebound.audits.records import Item, Lines
-from rulebound.errors import InputError
+from rulebound.errors import RuleboundError
 
 
 class Piece(NamedTuple):
@@ -42,7 +42,7 @@ def pieces_of(given: Input, size: int) -> list[Piece]:
                 count = -(-total // size)
                 cuts = sorted({0, total, *(_line_end(file, total * n // count) for n in range(1, count))})
                 return [Piece(given, end - start, "lines", start, end) for start, end in pairwise(cuts)]
-    except (OSError, InputError):
+    except (OSError, RuleboundError):
         # Reading it whole reports the fault in the usual way.
         pass
     return [Piece(given, total)]

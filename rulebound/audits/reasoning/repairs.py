@@ -15,8 +15,8 @@ from rulebound.audits.reasoning.case import triple_of
 from rulebound.audits.reasoning.reasoner import Reasoning, reason
 from rulebound.audits.records import SCHEMA_VERSION, Record
 
-_MAX_TRIES = 300
-"""Beyond this many drafts, the search follows its best one only."""
+_EFFORT = 1500
+"""Drafts times their parts. Beyond it, the search stops comparing, and takes the first move for every finding."""
 
 
 class _Draft(NamedTuple):
@@ -34,27 +34,29 @@ def repair_reasoning(record: Record, profile: str, keep: str) -> dict[str, Any]:
     def draft(changes: dict[str, Any]) -> _Draft:
         return _Draft(changes, reason(replace(record, body=_changed(body, changes)), profile))
 
-    def moves(of: _Draft) -> list[tuple[str, Any]]:
+    def moves(of: _Draft) -> list[list[tuple[str, Any]]]:
+        """For each error that has some."""
         options = (
             [m for m in _moves(each, of.reasoning, body, keep) if m[0] not in of.changes]
             for each in of.errors
         )
-        return next(filter(None, options), [])
+        return list(filter(None, options))
 
-    layer, tries, finished = [draft({})], 0, list[_Draft]()
-    while layer and not any(not each.errors for each in finished):
+    layer, finished = [draft({})], list[_Draft]()
+    left = _EFFORT // len(layer[0].reasoning.case.order)
+    while layer:
         steps = [(each, moves(each)) for each in layer]
         finished += [each for each, found in steps if not found]
-        onward = {
-            repr(sorted((each.changes | {k: v}).items())): each.changes | {k: v}
-            for each, found in steps
-            for k, v in found
-        }
-        layer = (
-            [draft(changes) for changes in onward.values()] if all(each.errors for each in finished) else []
-        )
-        if (tries := tries + len(layer)) > _MAX_TRIES:
-            layer = sorted(layer, key=lambda each: len(each.errors))[:1]
+        if not all(each.errors for each in finished):
+            break
+        onward = [each.changes | {subject: to} for each, found in steps if found for subject, to in found[0]]
+        onward = list({frozenset(changes.items()): changes for changes in onward}.values())
+        if (left := left - len(onward)) < 0 and onward:
+            nearest, found = min((step for step in steps if step[1]), key=lambda step: len(step[0].errors))
+            # The conclusion moves last, once what it rests on is settled.
+            firsts = [each[0] for each in found if each[0][0] not in ("verdict", "answer")] or found[0][:1]
+            onward = [nearest.changes | dict(firsts)]
+        layer = list(map(draft, onward))
     best = min(finished, key=lambda each: (len(each.errors), len(each.changes)))
     mended = _changed(body, best.changes)
     if best.changes and isinstance(mended.get("answer"), list):

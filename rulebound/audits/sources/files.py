@@ -13,6 +13,7 @@ from rulebound.audits.sources import markup, pages
 from rulebound.audits.sources.document import Block, Source
 from rulebound.errors import InputError
 from rulebound.rules.spelling import fold
+from rulebound.textfiles import encoding_of
 
 MAX_BYTES = 100 << 20
 SUFFIXES = (".nxml", ".xml", ".html", ".htm", ".txt", ".md", ".pdf")
@@ -52,7 +53,7 @@ def parse_source(data: bytes, name: str) -> Source:
     if b"%PDF-" in data[:1024] or name.lower().endswith(".pdf"):
         return Source(name, pages.read_pdf(data))
     try:
-        text = data.decode("utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig")
+        text = data.decode(encoding_of(data))
     except UnicodeDecodeError:
         text = data.decode("cp1252", errors="replace")
     if "\0" in text:

@@ -77,6 +77,7 @@ def stances(*values):
         ),
         ({"answer": "yes", "snippets": SNIPPETS}, "incomplete", []),
         ({"answer": "aspirin"}, "incomplete", []),
+        ({"answer": "aspirin", "expects": "Compound"}, "incomplete", []),
         ({"type": "summary", "answer": "Some text.", "snippets": SNIPPETS}, "incomplete", []),
         ({"answer": [], "snippets": SNIPPETS}, "incomplete", ["missing-answer answer"]),
         ({"question": "From acetylsalicylic acid?", "hops": HOPS, "answer": "ABCG2"}, "consistent", []),

@@ -208,6 +208,12 @@ def test_a_repair_makes_the_fewest_and_mildest_changes(record, keep, changes):
     assert [(each.subject, each.to) for each in repair(record, keep=keep).changes] == changes
 
 
+def test_a_record_full_of_conflicts_is_still_repaired():
+    record = claim("supported", *(says(True, "supports", negates=f"p{(n ^ 1) + 1}") for n in range(60)))
+    mended = repair(record)
+    assert (mended.verdict, len(mended.changes)) == ("consistent", 30)
+
+
 def test_what_the_ontology_does_not_settle_is_said(cli, write, obo):
     record = claim("supported", says(True, "supports", triple=["cold", "is_a", "disease"]))
     result = verify(record, ontology=obo)
@@ -278,6 +284,14 @@ def test_claims_are_read_from_replies_and_beside_assessments(write):
     report = audit(write("mixed.jsonl", "".join(json.dumps(each) + "\n" for each in lines)))
     assert [(each.id, each.rules) for each in report.records[:2]] == [("c", "claim"), ("wrapped", "claim")]
     assert report.summary.findings["verdict-unsupported"] == 8 and list(report.packs) == ["claim", "rob2"]
+
+
+def test_an_assessment_stays_one_beside_the_keys_of_a_claim_or_an_answer():
+    records = [
+        {"D1": "low", "claim": "x", "verdict": "y"},
+        {"snippets": [], "answer": 'So: {"judgements": {"D1": "low"}}'},
+    ]
+    assert [each.rules for each in audit(records).records] == ["rob2", "rob2"]
 
 
 def test_premise_quotes_are_checked_against_the_passage_that_they_cite(write):
