@@ -166,6 +166,16 @@ def test_a_start_that_the_question_does_not_name_is_not_taken(run):
     assert run(start_steps={"start": "step 1", "steps": STEPS})["hops"][0]["triple"][0] == "aspirin"
 
 
+def test_a_step_that_does_not_name_its_subject_is_told_it(run):
+    record = run(
+        start_steps={"start": "aspirin", "steps": [{"question": "What does it treat?", "relation": "treats"}]}
+    )
+    assert (record["hops"][0]["question"], record["answer"]) == (
+        "What does it treat? (about aspirin)",
+        "gout",
+    )
+
+
 def test_a_final_answer_off_the_chain_is_asked_again(run):
     record = run(answer=lambda text: {"answer": "ABCG2" if "the chain ends" in text else "gout"})
     assert (record["meta"]["first_answer"], record["answer"]) == ("gout", "ABCG2")

@@ -142,10 +142,11 @@ class _Chain:
     def step(self, plan: _Plan, done: list[Hop]) -> Step:
         written, answers = plan.steps[len(done)], {f"#{n}": each.answer for n, each in enumerate(done, 1)}
         question = re.sub(r"#\d", lambda found: answers.get(found[0], found[0]), written["question"])
-        subject = done[-1].answer if done else plan.start or self.question
+        subject = done[-1].answer if done else plan.start
+        is_named = not subject or names.Text(question).holds(subject)
         return Step(
-            f"{question} (about {subject})" if done and subject not in question else question,
-            subject,
+            question if is_named else f"{question} (about {subject})",
+            subject or self.question,
             written["relation"],
         )
 
