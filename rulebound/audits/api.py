@@ -18,11 +18,10 @@ from rulebound.audits.readers.catalogue import Catalogue, graph_source
 from rulebound.audits.readers.files import Inputs
 from rulebound.audits.readers.json_records import PLAIN_KEYS
 from rulebound.audits.readers.reply import read_value
-from rulebound.audits.records import SCHEMA_VERSION, Item, Lines, Notice, Record, Unreadable
+from rulebound.audits.records import Item, Lines, Notice, Record, Unreadable
 from rulebound.audits.run import audit_for
 from rulebound.errors import InputError, PackError, RuleboundError
 from rulebound.rules.sources import DEFAULT
-from rulebound.rules.tree import ASSESSMENT
 
 PathLike = str | os.PathLike[str]
 Ontology = PathLike | Iterable[PathLike] | None
@@ -30,6 +29,9 @@ Assessment = Mapping[str, Any] | str | bytes | BaseModel
 
 _RESULT_FIELDS, _FINDING_FIELDS = set(Result.model_fields), set(Finding.model_fields)
 _NONE: dict[str, Any] = {}
+_BLANK_RESULT: dict[str, Any] = {name: each.default for name, each in Result.model_fields.items()} | {
+    "where": ""
+}
 _public: Memo[findings.Finding, Finding] = Memo(
     lambda finding: unvalidated(Finding, msgspec.structs.asdict(finding), _FINDING_FIELDS), 1 << 13
 )
@@ -75,21 +77,12 @@ def _verify_plain(record: dict[str, Any], rules: str | None, profile: str) -> Re
     possible: dict[str, Any] = outcome.possible.copy()
     for domain, found in outcome.possible.items():
         possible[domain] = [*found]
-    fields = {
-        "id": id_,
-        "where": "",
-        "rules": checker.pack.name,
-        "verdict": outcome.verdict,
-        "checked": [*outcome.checked],
-        "possible": possible,
-        "findings": []
-        if outcome.clean
-        else [_public[finding] for finding in checker.findings(checked, _NONE)],
-        "unchecked": [],
-        "quotes": (),
-        "kind": ASSESSMENT,
-        "schema_version": SCHEMA_VERSION,
-    }
+    fields = _BLANK_RESULT.copy()
+    fields["id"], fields["rules"], fields["verdict"] = id_, checker.pack.name, outcome.verdict
+    fields["checked"], fields["possible"], fields["unchecked"] = [*outcome.checked], possible, []
+    fields["findings"] = (
+        [] if outcome.clean else [*map(_public.__getitem__, checker.findings(checked, _NONE))]
+    )
     result: Result = unvalidated(Result, fields, _RESULT_FIELDS)
     return result
 
