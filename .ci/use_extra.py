@@ -69,10 +69,8 @@ def local():
 
 
 def owl():
-    owl = "http://www.w3.org/2002/07/owl#"
-    Path("a.owl").write_text(
-        f'<Ontology xmlns="{owl}"><SubClassOf><Class IRI="#Flu"/><Class IRI="#Disease"/></SubClassOf></Ontology>'
-    )
+    opening = '<Ontology xmlns="http://www.w3.org/2002/07/owl#" ontologyIRI="http://example.org/o">'
+    Path("a.owl").write_text(f'{opening}<Declaration><Class IRI="#Flu"/></Declaration></Ontology>')
     says("ontology search flu --ontology a.owl", "Flu")
 
 
