@@ -12,7 +12,7 @@ setup: $(UV)
 	$(UV) sync --quiet --locked --all-extras --python $(PYTHON)
 
 test: setup
-	$(BIN)/pytest -q -n 2 $(ARGS)
+	$(BIN)/pytest -q -n 2 --dist worksteal $(ARGS)
 
 lint: setup
 	$(BIN)/ruff check .
