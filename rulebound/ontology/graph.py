@@ -53,6 +53,10 @@ class Graph:
         found = self.concept(id_)
         return found.label if found else id_
 
+    def is_type(self, id_: str) -> bool:
+        """Whether it is a semantic type, and not a concept that has one."""
+        return bool(self.targets(id_, rows.IN_SCHEME))
+
     def _targets(self, subject: str, link: str) -> tuple[str, ...]:
         return tuple(
             row[0] for row in self.select("target from edge where subject = ? and link = ?", subject, link)

@@ -8,6 +8,9 @@ IN_SCHEME, REPLACED_BY, CONSIDER = "in_scheme", "replaced_by", "consider"
 BOOKKEEPING = (DISJOINT, HAS_TYPE, IN_SCHEME, REPLACED_BY, CONSIDER)
 """Links that say something about a concept, but lead nowhere."""
 
+INVERSE = "inverse_"
+"""Any relation can be read backwards by this prefix, as in UMLS."""
+
 LABEL, EXACT = "label", "exact"
 SCOPES = (LABEL, EXACT, "narrow", "broad", "related")
 """Only the first two mean the same as the concept."""

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from rulebound.ontology.graph import Edge, Graph
+from rulebound.ontology.rows import IN_SCHEME, INVERSE
 from rulebound.rules.tree import Fact, Pack
 from rulebound.solver.joins import Derivation, Lookup, Model, Program, Row
 
@@ -21,7 +22,6 @@ _TRAITS = (
     "link_domain",
     "link_range",
 )
-_INVERSE = "inverse_"
 _programs: dict[int, Program] = {}
 
 
@@ -37,9 +37,8 @@ def evaluate(pack: Pack, facts: Iterable[Fact], graph: GraphSource) -> Model:
 
 def _traits(graph: GraphSource, name: str, *pattern: Any) -> list[Row]:
     rows: list[Row] = [*graph().traits.get(name, ())]
-    if name == "inverse" and str(pattern[0]).startswith(_INVERSE):
-        # Any relation can be read backwards by this prefix, as in UMLS.
-        rows.append((pattern[0], pattern[0].removeprefix(_INVERSE)))
+    if name == "inverse" and str(pattern[0]).startswith(INVERSE):
+        rows.append((pattern[0], pattern[0].removeprefix(INVERSE)))
     return [
         row
         for row in rows
@@ -51,4 +50,4 @@ def path_of(derivations: Iterable[Derivation], model: Model) -> list[Edge]:
     """The graph's edges that some derivations rest on, in the order in which they are walked."""
     facts = [each for step in derivations for each in model.grounds(step) if not isinstance(each, Derivation)]
     edges = ((str(fact[1]), str(fact[2]), str(fact[3])) for fact in facts if fact[0] == "edge")
-    return [edge for edge in dict.fromkeys(edges) if edge[1] != "in_scheme"]
+    return [edge for edge in dict.fromkeys(edges) if edge[1] != IN_SCHEME]

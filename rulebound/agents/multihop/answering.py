@@ -95,7 +95,7 @@ class _Chain:
         self.mentions = [
             each
             for each in linking.link(self.graph, question)
-            if not all(self.graph.targets(one.id, rows.IN_SCHEME) for one in each.candidates)
+            if not all(self.graph.is_type(one.id) for one in each.candidates)
         ]
 
     def plan(self, done: list[Hop], problems: list[str]) -> _Plan:
@@ -110,11 +110,11 @@ class _Chain:
             for mention in self.mentions[-6:]
             for each in mention.candidates[:3]
         }
-        near = [link.removeprefix(wording.INVERSE) for steps in around.values() for link, _ in steps]
+        near = [link.removeprefix(rows.INVERSE) for steps in around.values() for link, _ in steps]
         links = list(dict.fromkeys([*near, *self.graph.links]))[:_MAX_LINKS]
         step = fields(
             question=text_of(160),
-            relation=one_of((*links, *(wording.INVERSE + each for each in links), OTHER)),
+            relation=one_of((*links, *(rows.INVERSE + each for each in links), OTHER)),
         )
         settled = [
             f'Keep step {n}, "{each.step.question}", which gave {each.answer}.'
@@ -129,7 +129,7 @@ class _Chain:
                 for name, steps in around.items()
             )
             or "Nothing.",
-            links=f"{', '.join(links)}, any of these after {wording.INVERSE}, or {OTHER}",
+            links=f"{', '.join(links)}, any of these after {rows.INVERSE}, or {OTHER}",
             feedback=feedback([*problems, *settled] if problems else []),
         )
         steps = [each for each in found["steps"] if each["question"]] if found else []

@@ -55,7 +55,7 @@ def _walk(graph: Graph, start: str, length: int, rng: random.Random) -> list[_St
             for (link, noun), ids in sorted(wording.steps_from(graph, path[-1]).items())
             if len(ids) == 1
             and ids[0] not in path
-            and link != wording.INVERSE + rows.IS_A
+            and link != rows.INVERSE + rows.IS_A
             and _is_plain(graph, ids[0], path)
         ]
         if not options:
@@ -75,8 +75,8 @@ def _record(graph: Graph, id_: str, start: str, steps: list[_Step], rng: random.
         others = [edge for edge in graph.touching(node) if not {edge[0], edge[2]} <= set(path)]
         noise += [wording.sentence(graph, edge) for edge in rng.sample(others, min(_NOISE, len(others)))]
     clauses = [
-        f"the {noun} that {wording.verb(link.removeprefix(wording.INVERSE))} it"
-        if link.startswith(wording.INVERSE)
+        f"the {noun} that {wording.verb(link.removeprefix(rows.INVERSE))} it"
+        if link.startswith(rows.INVERSE)
         else f"the {noun} that it {wording.verb(link)}"
         for link, noun, _ in steps
     ]

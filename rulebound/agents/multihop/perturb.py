@@ -81,7 +81,7 @@ def _with_synonyms(question: Question, graph: Graph, rng: random.Random) -> str:
     text, start = question.text, question.fields.get("start")
     for mention in linking.link(graph, text)[::-1]:
         first, *others = mention.candidates
-        if others or not first.is_same or graph.targets(first.id, rows.IN_SCHEME):
+        if others or not first.is_same or graph.is_type(first.id):
             continue
         if isinstance(start, str) and names.key(start) != names.key(mention.text):
             continue

@@ -3,7 +3,6 @@
 from rulebound.ontology import rows
 from rulebound.ontology.graph import Edge, Graph
 
-INVERSE = "inverse_"
 _VERBS = {
     rows.IS_A: "is a direct kind of",
     "associates": "is associated with",
@@ -25,8 +24,8 @@ def verb(link: str) -> str:
 
 
 def statement(first: str, link: str, second: str) -> str:
-    if link.startswith(INVERSE):
-        return statement(second, link.removeprefix(INVERSE), first)
+    if link.startswith(rows.INVERSE):
+        return statement(second, link.removeprefix(rows.INVERSE), first)
     return f"{first} {verb(link)} {second}."
 
 
@@ -46,6 +45,6 @@ def steps_from(graph: Graph, id_: str) -> dict[tuple[str, str], list[str]]:
     for subject, link, target in graph.touching(id_):
         other = target if subject == id_ else subject
         found.setdefault(
-            (link if subject == id_ or link in symmetric else INVERSE + link, noun(graph, other)), []
+            (link if subject == id_ or link in symmetric else rows.INVERSE + link, noun(graph, other)), []
         ).append(other)
     return {key: sorted(set(ids)) for key, ids in found.items()}

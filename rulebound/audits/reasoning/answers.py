@@ -7,7 +7,7 @@ from typing import Any
 from rulebound.audits.messages import excerpt
 from rulebound.audits.readers.json_fields import as_text
 from rulebound.audits.reasoning.case import Case, triple_of
-from rulebound.ontology import linking, names, rows
+from rulebound.ontology import linking, names
 from rulebound.ontology.graph import Graph
 
 _ASKING = re.compile(r"\b(?:which|what|list|name)\s+(?:(?:are|is|the|all|some)\s+)*([\w -]+)", re.IGNORECASE)
@@ -135,12 +135,7 @@ def _add_types(case: Case, expected: str, question: str) -> None:
 
 def _types_named(graph: Graph, text: str) -> list[str]:
     labels = (text, *_EVERYDAY.get(names.key(text), ()))
-    return [
-        id_
-        for label in labels
-        for id_ in linking.meanings(graph, label)
-        if graph.targets(id_, rows.IN_SCHEME)
-    ]
+    return [id_ for label in labels for id_ in linking.meanings(graph, label) if graph.is_type(id_)]
 
 
 def suggested_types(graph: Graph, question: str) -> list[str]:

@@ -14,6 +14,7 @@ from rulebound.audits.reasoning.case import STAND_IN, Case
 from rulebound.audits.reasoning.claims import add_claim
 from rulebound.audits.records import Record
 from rulebound.ontology.graph import Edge
+from rulebound.ontology.rows import IN_SCHEME
 from rulebound.rules.tree import ANSWER, CLAIM, Relation, Reporting, Value
 from rulebound.solver.cache import compiled
 from rulebound.solver.entailment import GraphSource, evaluate, path_of
@@ -131,7 +132,7 @@ def _findings(relation: Relation, reports: Reporting, case: Case, model: Model) 
                 p
                 for step in conflict.derivations
                 for p in step.premises
-                if p[0] == "edge" and p[2] != "in_scheme"
+                if p[0] == "edge" and p[2] != IN_SCHEME
             ]
             said = [
                 f"These cannot all be as stated: {stated}." if parts else "",

@@ -100,8 +100,8 @@ def _relations(found: Iterator[list[str]], sources: Collection[str], kept: set[s
             link = links.get(written) or links.setdefault(written, rows.link_name(written))
             # A row gives the relation of its second concept to its first.
             yield (
-                rows.edge(first, link[8:], second)
-                if link.startswith("inverse_")
+                rows.edge(first, link.removeprefix(rows.INVERSE), second)
+                if link.startswith(rows.INVERSE)
                 else rows.edge(second, link, first)
             )
 
