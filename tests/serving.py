@@ -1,4 +1,4 @@
-"""`rulebound serve` as a process, on a free port of loopback."""
+"""`rulebound serve` or `open` as a process, on a free port of loopback."""
 
 import os
 import re
@@ -8,12 +8,10 @@ from contextlib import contextmanager
 
 
 @contextmanager
-def serving(*words, **environment):
+def serving(*words, command="serve", **environment):
     """Yields its URL and its process."""
-    command = [sys.executable, "-m", "rulebound", "serve", "--port", "0", *map(str, words)]
-    with subprocess.Popen(
-        command, stderr=subprocess.PIPE, text=True, env=os.environ | environment
-    ) as process:
+    line = [sys.executable, "-m", "rulebound", command, "--port", "0", *map(str, words)]
+    with subprocess.Popen(line, stderr=subprocess.PIPE, text=True, env=os.environ | environment) as process:
         try:
             yield re.search(r"http://\S+(?=/ )", process.stderr.readline())[0], process
         finally:

@@ -85,6 +85,7 @@ class Verifier:
         return self.checker(item).repair(self._observed(item, sources), keep)
 
     def _observed(self, record: Record, sources: "Sources | None") -> Record:
+        sources = sources or record.sources
         if sources is None and self.support is None:
             return record
         from rulebound.checks.observing import observed

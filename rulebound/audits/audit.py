@@ -67,7 +67,7 @@ class Audit:
         if isinstance(item, Unreadable):
             result, scores = unreadable(item), []
         else:
-            if self._looks_beyond_logic:
+            if self._looks_beyond_logic or item.sources:
                 item, checked = self._with_evidence_and_gold(item)
             else:
                 checked = self._checker(item.rules).check(item)
@@ -155,9 +155,11 @@ class Audit:
         from rulebound.checks.observing import observed
         from rulebound.checks.support import takes_support
 
-        record, grounding = observed(record, self.sources, self.support)
+        sources = self.sources or record.sources
+        self.tally.has_sources |= sources is not None
+        record, grounding = observed(record, sources, self.support)
         checked = self._checker(record.rules).check(record)
-        add_evidence(checked, record, grounding, self.sources is not None, self.profile)
+        add_evidence(checked, record, grounding, sources is not None, self.profile)
         for notice in checked.notices:
             self.notices.add(notice)
         if self.support and not takes_support(record):

@@ -9,11 +9,9 @@ from msgspec.structs import replace
 from rulebound.checks.checkers import assessment_checker
 from rulebound.checks.findings import OFFICIAL, Finding
 from rulebound.files.text import log_notice
-from rulebound.records import BLANK, Assessment, Evidence, Value
-from rulebound.records.assessment import BEFORE
-from rulebound.records.naming import agreed_weight, assessor_of, is_consensus, result_id
-from rulebound.records.values import NO_VALUE
-from rulebound.rules.tree import NA
+from rulebound.records import Assessment
+from rulebound.records.merging import merged
+from rulebound.records.naming import assessor_of, is_consensus, result_id
 from rulebound.wording import printable
 
 _NO_DETAILS = ("id", "assessor", "group", "weight", "study", "outcome", "time", "date")
@@ -89,7 +87,7 @@ def settled(checked: Iterable[tuple[Assessment, Sequence[Finding]]]) -> Iterator
         records.append(record)
     for name, (first, *others) in by_result(records):
         if others:
-            record, disputed = _merged(*parted([first, *others]))
+            record, disputed = merged(*parted([first, *others]))
             record.id = name
             # What is put together from several records may break rules that none of them does.
             result = assessment_checker(record.rules).check(record).result(record, OFFICIAL)
@@ -99,55 +97,3 @@ def settled(checked: Iterable[tuple[Assessment, Sequence[Finding]]]) -> Iterator
                 {"group": "", "assessor": assessor_of(first)} if "group" in first.meta else {}
             )
             yield Settled(replace(first, id=name, meta=meta), findings[id(first)])
-
-
-def _merged(final: Assessment | None, own: Sequence[Assessment]) -> tuple[Assessment, list[str]]:
-    """A consensus may give only what was in dispute."""
-    lead = final if final and any(each.read for each in final.values.values()) else None
-    base = lead or max(own, key=lambda each: len(each.rules.pack.subjects))
-    values: dict[str, Value] = {}
-    disputed = []
-    for id_ in base.rules.pack.subjects:
-        given = [each.value(id_) for each in own if each.value(id_).read != BLANK]
-        if lead and (lead.value(id_).read != BLANK or _has_own_answers(lead, id_)):
-            values[id_] = lead.value(id_)
-        elif len({each.read for each in given}) > 1:
-            values[id_] = NO_VALUE
-            disputed.append(id_)
-        elif given:
-            values[id_] = given[0]
-    # Where the consensus has no words of its own, only those of an assessor who gave its value support it.
-    reasons, overrides, evidence = dict[str, str](), dict[str, str](), dict[str, Evidence]()
-    for each in (*own, *filter(None, [final])):
-        alike = {id_ for id_, value in values.items() if each is final or each.value(id_).read == value.read}
-        for id_, text in each.reasons.items():
-            if id_ in alike and text not in (before := "" if each is final else reasons.get(id_, "")):
-                reasons[id_] = f"{before}\n{text}".strip()
-        overrides |= {id_: text for id_, text in each.overrides.items() if id_ in alike}
-        evidence |= {id_: cited for id_, cited in each.evidence.items() if id_ in alike}
-    weight = (final and agreed_weight([final])) or agreed_weight(own)
-    meta = {key: value for key, value in base.meta.items() if key not in ("group", "assessor")}
-    meta |= {BEFORE: {assessor_of(each): each.stated for each in own}} | (
-        {"weight": weight} if weight else {}
-    )
-    record = replace(
-        base,
-        id=result_id(base),
-        answers={id_: each for id_, each in values.items() if id_ in base.rules.pack.questions},
-        judgements={id_: each for id_, each in values.items() if id_ in base.rules.pack.judged},
-        reasons=reasons,
-        overrides=overrides,
-        evidence=evidence,
-        remarks=list(dict.fromkeys(text for each in (base, *own) for text in each.remarks)),
-        meta=meta,
-    )
-    return record, disputed
-
-
-def _has_own_answers(final: Assessment, subject: str) -> bool:
-    """In a domain that the consensus answers in full, a blank is a question that it skips."""
-    pack = final.rules.pack
-    if subject not in pack.questions or not pack.asking(subject):
-        return False
-    always = [each for each in pack.inputs(pack.questions[subject].domain) if not pack.asking(each.id)]
-    return all(final.value(each.id).read not in (BLANK, NA) for each in always)

@@ -45,7 +45,7 @@ def _groups(audit: Audit, most: int | None) -> dict[str, Any]:
 
 
 def _figures(audit: Audit, counts: Counter[Count]) -> dict[str, Any]:
-    summary = summarise(counts, has_sources=audit.sources is not None)
+    summary = summarise(counts, has_sources=audit.sources is not None or audit.tally.has_sources)
     if audit.gold:
         from rulebound.audits.metrics.gold_rates import add_gold
         from rulebound.audits.metrics.significance import significance

@@ -10,6 +10,8 @@ from rulebound.records import LoadedPack
 
 class Tally:
     def __init__(self) -> None:
+        self.has_sources = False
+        """Some record was checked against a source."""
         self.groups: dict[str, Counter[Count]] = defaultdict(Counter)
         self.packs: dict[str, str] = {}
         """It gives the digest of each pack that checked a record, by the pack's name."""
@@ -30,6 +32,7 @@ class Tally:
         self.packs[rules.pack.name] = rules.compiled.digest
 
     def absorb(self, later: "Tally") -> None:
+        self.has_sources |= later.has_sources
         for group, counts in later.groups.items():
             self.groups[group].update(counts)
         self.packs |= later.packs

@@ -12,6 +12,7 @@ from rulebound.errors import RuleboundError
 from rulebound.version import __version__
 
 COMMANDS = {
+    "open": "check, correct and sign off a review in the browser",
     "audit": "check assessments, claims and answers against the rules",
     "layout": "show how a file is read, and save that as a map to correct",
     "explain": "show how each judgement of a record is derived",

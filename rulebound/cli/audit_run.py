@@ -10,13 +10,14 @@ from functools import cached_property
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Any
 
+from rulebound.audits.outcomes import of_outcome
 from rulebound.audits.overview import Overview
 from rulebound.audits.parallel.job import Job
 from rulebound.audits.summary import summary_of
 from rulebound.checks.counts import BY_MODEL
 from rulebound.cli import output
 from rulebound.cli.progress import progress
-from rulebound.cli.reading import graph_of, of_outcome, ontologies_of, support_of
+from rulebound.cli.reading import graph_of, ontologies_of, support_of
 from rulebound.errors import RuleboundError
 from rulebound.readers import locations
 from rulebound.readers.files import Inputs

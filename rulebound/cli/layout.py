@@ -23,7 +23,7 @@ def arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     catalogue, inputs = Catalogue(args.rules, map=args.map), Inputs([args.file])
-    layout = layout_of(inputs, catalogue)
+    layout = layout_of(inputs.read(catalogue), catalogue)
     if args.output:
         saved = layout.as_map(catalogue.map)
         rules = args.rules or saved["rules"]

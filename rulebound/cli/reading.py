@@ -2,8 +2,7 @@
 
 import sys
 from argparse import Namespace
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from rulebound.cli.progress import progress
@@ -12,10 +11,9 @@ from rulebound.ontology.opening import GraphSource, graph_source
 from rulebound.readers.catalogue import Catalogue
 from rulebound.readers.files import Inputs
 from rulebound.readers.json_lines import decoded
-from rulebound.records import Notice, Record, Streamed, Unreadable
-from rulebound.records.naming import study_and_outcome
+from rulebound.records import Notice, Record, Unreadable
 from rulebound.rules.diagnostics import suggest
-from rulebound.wording import named, plural, printable
+from rulebound.wording import printable
 
 if TYPE_CHECKING:
     from rulebound.checks.support import Support
@@ -60,26 +58,6 @@ def sources_of(args: Namespace) -> "Sources | None":
     from rulebound.evidence.files import Sources
 
     return Sources(Path(args.source))
-
-
-def of_outcome(items: Iterable[Streamed], wanted: str, catalogue: Catalogue) -> Iterator[Streamed]:
-    """Keeps the results of one outcome, and whatever could not be read, since that may be one of them."""
-    kept, others = 0, Counter[str]()
-    for item in decoded(items, catalogue):
-        outcome = study_and_outcome(item)[1] if isinstance(item, Record) else wanted
-        if wanted.strip().casefold() in (outcome.casefold(), outcome.rpartition("/")[0].casefold()):
-            kept += isinstance(item, Record)
-            yield item
-        elif isinstance(item, Record):
-            others[outcome] += 1
-        else:
-            yield item
-    if not kept:
-        names = list(filter(None, others))
-        hint = f"The file has {named(names, len(names))}." if names else "The file names no outcome."
-        raise InputError(printable(f'no result has the outcome "{wanted}". {hint}'))
-    if others:
-        yield Notice("", f"{plural(others.total(), 'record')} of other outcomes were left out.")
 
 
 def read_selected(

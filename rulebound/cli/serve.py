@@ -1,7 +1,6 @@
 """`rulebound serve` verifies over HTTP."""
 
 import os
-import socket
 import sys
 from argparse import ArgumentParser, Namespace
 
@@ -10,6 +9,7 @@ from rulebound.cli.reading import graph_of, support_of
 from rulebound.errors import RuleboundError
 from rulebound.extras import require
 from rulebound.servers.http.guard import MAX_BODY, is_loopback
+from rulebound.servers.http.listening import listen, run_server
 from rulebound.servers.service import Service
 
 
@@ -39,9 +39,7 @@ def run(args: Namespace) -> int:
         raise RuleboundError(
             f"{args.host or 'That'} is not a loopback address, so the server needs a token. Set RULEBOUND_TOKEN."
         )
-    require("serve", "The HTTP server", "fastapi", "uvicorn")
-    import uvicorn
-
+    require("serve", "The HTTP server", "fastapi")
     from rulebound.servers.http.app import create_app
 
     app = create_app(
@@ -50,21 +48,7 @@ def run(args: Namespace) -> int:
         token,
         args.max_body,
     )
-    is_six = ":" in args.host
-    try:
-        listener = socket.create_server(
-            (args.host, args.port), family=socket.AF_INET6 if is_six else socket.AF_INET, backlog=2048
-        )
-    except (OSError, OverflowError) as error:
-        raise RuleboundError(
-            f"Port {args.port} of {args.host} cannot be used: {getattr(error, 'strerror', error)}."
-        ) from None
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    host = f"[{args.host}]" if is_six else args.host
-    print(
-        f"Serving on http://{host}:{listener.getsockname()[1]}/ (stop with Ctrl-C)",
-        file=sys.stderr,
-        flush=True,
-    )
-    uvicorn.Server(uvicorn.Config(app, log_level="warning", access_log=False, ws="none")).run([listener])
+    listener, url = listen(args.host, args.port)
+    print(f"Serving on {url} (stop with Ctrl-C)", file=sys.stderr, flush=True)
+    run_server(app, listener)
     return 0

@@ -6,7 +6,7 @@ import warnings
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, lru_cache, partial
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import Any, NamedTuple
 
 from rulebound.evidence.tokens import Tokens
@@ -82,6 +82,11 @@ class Source:
             Sentence(n, flowed(self.text[start:end]), self.place(start), start)
             for n, (start, end) in enumerate(self._numbered_up_to(len(self.text)))
         ]
+
+    def paragraphs(self, most: int) -> list[list[Sentence]]:
+        """Returns the first sentences, grouped by the paragraph or page in which each starts."""
+        by_block = groupby(self.sentences[:most], lambda each: bisect_right(self.starts, each.start))
+        return [list(sentences) for _, sentences in by_block]
 
     def sentences_in(self, start: int, end: int) -> list[int]:
         """Returns the numbers of the sentences that the text between two offsets touches."""

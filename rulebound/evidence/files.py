@@ -12,7 +12,7 @@ from rulebound.evidence.formats import read_source, source_from_text
 from rulebound.records import Record
 from rulebound.rules.spelling import fold
 
-__all__ = ["Sources", "read_source", "source_from_text"]
+__all__ = ["Sources", "file_name", "names_for", "read_source", "source_from_text"]
 
 _META_KEYS = ("source", "pdf_path", "pdf", "file", "paper", "pmcid")
 
@@ -68,19 +68,13 @@ class Sources:
     def document(self, name: str, record: Record) -> Source:
         """Finds what a premise cites: a passage of a corpus, a file of a folder, or the only source."""
         if not self._passages:
-            return self._named([_file_name(name.partition("#")[0]), name, name.split("/")[0]])
+            return self._named([file_name(name.partition("#")[0]), name, name.split("/")[0]])
         if name not in self._passages:
             raise InputError(f'{self.given} has no passage "{name}".')
         return Source(f"passage {name}", [Block(self._passages[name], "")], self._corpus_notice)
 
     def of(self, record: Record) -> Source:
-        """Finds the source of a record by what its meta names, its id, its study, or its own file."""
-        names = [_file_name(text) for key in _META_KEYS if isinstance(text := record.meta.get(key), str)]
-        names += [record.id, record.id.split("/")[0], str(record.meta.get("study", ""))]
-        if record.id == record.where:
-            own_file = os.path.basename(re.split(r"[:!]", record.where)[0])
-            names.append(os.path.splitext(own_file)[0])
-        return self._named(names)
+        return self._named(names_for(record))
 
     def _named(self, names: list[str]) -> Source:
         """Opens the only source, or the folder's file for the first of these names that has one."""
@@ -102,11 +96,21 @@ class Sources:
         )
 
 
+def names_for(record: Record) -> list[str]:
+    """A record's source goes by what its meta names, its id, its study, or its own file."""
+    names = [file_name(text) for key in _META_KEYS if isinstance(text := record.meta.get(key), str)]
+    names += [record.id, record.id.split("/")[0], str(record.meta.get("study", ""))]
+    if record.id == record.where:
+        own_file = os.path.basename(re.split(r"[:!]", record.where)[0])
+        names.append(os.path.splitext(own_file)[0])
+    return names
+
+
 def _looks_like_a_path(text: str) -> bool:
     """Tells a mistyped path from the text of a source, which a caller may give in its place."""
     return not re.search(r"\s", text) or (len(text) < 300 and text.lower().endswith(SUFFIXES))
 
 
-def _file_name(path: str) -> str:
+def file_name(path: str) -> str:
     """Drops the folders from a path that may have been written on another system."""
     return re.split(r"[\\/]", path)[-1]

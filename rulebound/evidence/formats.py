@@ -3,6 +3,7 @@
 import os
 import re
 from functools import cache, lru_cache
+from typing import BinaryIO
 
 from rulebound.errors import InputError
 from rulebound.evidence import markup, pages
@@ -32,13 +33,17 @@ def _read(path: str, changed: int, size: int) -> Source | str:
     """Returns the source, or why there is none, so that even a damaged file is opened only once."""
     with open(path, "rb") as file:
         try:
-            with unpacked(file) as content:
-                data = content.read(MAX_BYTES + 1)
-            if len(data) > MAX_BYTES:
-                return f"it is larger than {MAX_BYTES >> 20} MiB."
-            return parse_source(data, path)
+            return source_in(file, path)
         except InputError as error:
             return str(error)
+
+
+def source_in(stream: BinaryIO, name: str) -> Source:
+    with unpacked(stream) as content:
+        data = content.read(MAX_BYTES + 1)
+    if len(data) > MAX_BYTES:
+        raise InputError(f"it is larger than {MAX_BYTES >> 20} MiB.")
+    return parse_source(data, name)
 
 
 @lru_cache(maxsize=8)

@@ -2,6 +2,9 @@
 
 import codecs
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -13,6 +16,7 @@ NOT_TEXT = "it is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8."
 _WIDE = ("utf-16", "utf-16-le", "utf-16-be", "utf-32")
 _BINARY_WITHIN = 8000
 """A zero among this many first characters marks a binary file, as it does for git."""
+_gathered = ContextVar[dict[str, None] | None]("notices", default=None)
 
 
 class Decoded(NamedTuple):
@@ -39,9 +43,27 @@ def decode(data: bytes) -> Decoded:
     return Decoded(str(match), NOT_UTF8 if match.encoding == "cp1252" else "")
 
 
-@lru_cache(maxsize=256)
 def log_notice(where: str, notice: str) -> None:
     """Gives a notice once, where there is no report to hold it. The log is standard error unless a program says otherwise."""
+    if (gathered := _gathered.get()) is None:
+        log_once(where, notice)
+    else:
+        gathered[f"{where}: {notice}"] = None
+
+
+@contextmanager
+def gathering_notices() -> Iterator[dict[str, None]]:
+    """In this block the notices are kept for the caller to show, and are not logged."""
+    gathered: dict[str, None] = {}
+    token = _gathered.set(gathered)
+    try:
+        yield gathered
+    finally:
+        _gathered.reset(token)
+
+
+@lru_cache(maxsize=256)
+def log_once(where: str, notice: str) -> None:
     import logging
 
     logging.getLogger("rulebound").warning("%s: %s", where, notice)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from copy import copy
 from functools import cache, cached_property, lru_cache, partial
+from os.path import basename
 from typing import TYPE_CHECKING
 
 from rulebound.errors import InputError, PackError
@@ -10,7 +11,7 @@ from rulebound.readers.names.maps import NO_MAP, GivenMap, Map, load_map
 from rulebound.readers.names.vocabulary import Vocabulary
 from rulebound.records import INVALID, LoadedPack, loaded_pack
 from rulebound.records.spellings import Spellings
-from rulebound.rules.sources import DEFAULT, names, shipped
+from rulebound.rules.sources import DEFAULT, Source, is_shipped, names, shipped
 from rulebound.rules.tree import ASSESSMENT, GRAPH, Pack
 from rulebound.solver.cache import compiled_text, outline
 from rulebound.solver.soundness import require_sound
@@ -51,11 +52,12 @@ def with_designs() -> list[Vocabulary]:
 @lru_cache(maxsize=64)
 def _under_protocol(protocol: Vocabulary, variant: str) -> Vocabulary | None:
     """Gives the variant with a review's own overall rule, or None if that rule cannot be said of it."""
-    name, path = f"{protocol.pack.name}+{variant}", list(protocol.pack.files)[-1]
-    text = f'format {protocol.pack.format}. pack "{name}" extends "{variant}", "{path}".'
+    name, files = f"{protocol.pack.name}+{variant}", protocol.pack.files
+    kept = tuple(Source(basename(path), text, False) for path, text in files.items() if not is_shipped(path))
+    text = f'format {protocol.pack.format}. pack "{name}" extends "{variant}", "{basename(list(files)[-1])}".'
     try:
         # A record keeps the review's pack as its own, which leads back here when it is read again.
-        return _loaded(LoadedPack(protocol.name, compiled_text(text)), protocol.map)
+        return _loaded(LoadedPack(protocol.name, compiled_text(text, kept=kept)), protocol.map)
     except PackError:
         return None
 

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from rulebound.errors import InputError
 from rulebound.extras import MissingExtra
@@ -12,6 +12,7 @@ from rulebound.readers import locations
 from rulebound.readers.catalogue import Catalogue
 from rulebound.readers.formats import HEAD, PARQUET, read_stream
 from rulebound.records import Batch, Notice, Record, Streamed, Unreadable
+from rulebound.review.format import is_review
 
 _SUFFIX = re.compile(
     r"\.(?:(?:jsonl?|ndjson|[ct]sv|tab|txt|md|ya?ml|html?)(?:\.gz)?|xls[xmb]?|ods|docx|rm5|eval|parquet)$",
@@ -104,15 +105,27 @@ class Inputs:
 
 def read_file(given: Input, catalogue: Catalogue, advance: Advance = ignore) -> Iterator[Streamed]:
     with locations.opened(given.path) as stream:
-        head = stream.read(HEAD)
-        if head.startswith(PARQUET):
-            from rulebound.readers.parquet import read_parquet
+        yield from read_opened(stream, given.name, catalogue, advance, given.path)
 
-            advance(len(head))
-            yield from read_parquet(stream, given.name)
-        else:
-            with unpacked(stream, advance, head) as content:
-                yield from read_stream(content, given.name, catalogue)
+
+def read_opened(
+    stream: BinaryIO, name: str, catalogue: Catalogue, advance: Advance = ignore, path: str = ""
+) -> Iterator[Streamed]:
+    head = stream.read(HEAD)
+    if head.startswith(PARQUET):
+        from rulebound.readers.parquet import read_parquet
+
+        advance(len(head))
+        yield from read_parquet(stream, name)
+    elif is_review(head) and os.path.isfile(path):
+        # It may be open in a workspace, so SQLite must read it in its place.
+        from rulebound.readers.reviews.reader import read_review
+        from rulebound.review.file import ReviewFile
+
+        yield from read_review(ReviewFile.open(path), catalogue)
+    else:
+        with unpacked(stream, advance, head) as content:
+            yield from read_stream(content, name, catalogue)
 
 
 def shown(path: str) -> str:

@@ -10,6 +10,7 @@ from rulebound.files.text import decode
 from rulebound.readers.catalogue import Catalogue
 from rulebound.readers.json_lines import is_json_lines, read_blocks
 from rulebound.records import Notice, Streamed
+from rulebound.review.format import is_review
 
 if TYPE_CHECKING:
     from rulebound.readers.ledger import Found
@@ -52,6 +53,12 @@ def read_stream(stream: BinaryIO, name: str, catalogue: Catalogue) -> Iterator[S
     """Reads a stream that is not compressed. The name is shown in messages, and settles a close call."""
     raw = stream.read
     head = raw(HEAD)
+    if is_review(head):
+        from rulebound.readers.reviews.reader import read_review
+        from rulebound.review.file import ReviewFile
+
+        yield from read_review(ReviewFile.of_bytes(_whole(head, raw)), catalogue)
+        return
     if cause := _refusal(head):
         raise InputError(cause)
     if head.startswith((_ZIP, _OFFICE)) or _is_revman(head):

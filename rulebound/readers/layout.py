@@ -1,19 +1,19 @@
 """A layout says how a file is read: what each column or key stands for. Saved, it is a map to correct."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from itertools import islice
 from typing import Any, NamedTuple
 
 from rulebound.errors import InputError
 from rulebound.readers.catalogue import Catalogue
 from rulebound.readers.documents.grid import Grid
-from rulebound.readers.files import Inputs
 from rulebound.readers.json_lines import decoded
 from rulebound.readers.ledger import Entry, Ledger
 from rulebound.readers.names import slots
 from rulebound.readers.names.maps import MAP_VERSION, Map
 from rulebound.readers.names.slots import BORNE, MAPPED, Slot
-from rulebound.records import INVALID, Notice, Record
+from rulebound.records import INVALID, Notice, Record, Streamed
 from rulebound.wording import excerpt
 
 MAX_ITEMS = 2000
@@ -55,17 +55,11 @@ class Layout(NamedTuple):
             if each.is_fixed or each.means is None:
                 meanings[each.label].add(each.means)
         fields = {label: each.pop() if len(each) == 1 else None for label, each in meanings.items()}
-        values: dict[str, Any] = {text: None for text, means in self.values.items() if means is None}
-        for subject, text, target in given.values:
-            (values.setdefault(subject, {}) if subject else values)[text] = target
+        values = {text: None for text, means in self.values.items() if means is None}
+        own = given.stored()
         rules = given.rules or (next(iter(self.records)) if len(self.records) == 1 else None)
-        return {
-            "map_version": MAP_VERSION,
-            "rules": rules,
-            **({"dates": given.dates} if given.dates else {}),
-            "fields": fields | dict(given.fields),
-            "values": values,
-        }
+        filled = {"fields": fields | own["fields"], "values": values | own["values"]}
+        return {"map_version": MAP_VERSION, "rules": rules} | own | filled
 
 
 class _Observer:
@@ -156,13 +150,14 @@ def _meaning(slot: Slot) -> str | None:
     return _TARGETS.get(slot.role) or f"{slot.subject} {slot.role}".strip()
 
 
-def layout_of(inputs: Inputs, catalogue: Catalogue) -> Layout:
+def layout_of(items: Iterator[Streamed], catalogue: Catalogue) -> Layout:
+    """`items` is a reading with this catalogue that has not begun."""
     observer, refusal = _Observer(), ""
     catalogue.observer = observer.see
     records: Counter[str] = Counter()
     unreadable = []
     try:
-        for item in islice(decoded(inputs.read(catalogue), catalogue), MAX_ITEMS):
+        for item in islice(decoded(items, catalogue), MAX_ITEMS):
             if isinstance(item, Record):
                 records[item.rules.reference] += 1
             elif not isinstance(item, Notice):

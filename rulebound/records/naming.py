@@ -15,7 +15,11 @@ def assessor_of(record: Record) -> str:
 
 
 def is_consensus(record: Record) -> bool:
-    return bool(_SETTLED.search(assessor_of(record).replace("_", " ")))
+    return is_consensus_name(assessor_of(record))
+
+
+def is_consensus_name(name: str) -> bool:
+    return bool(_SETTLED.search(name.replace("_", " ")))
 
 
 def result_id(record: Record) -> str:

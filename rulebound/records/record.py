@@ -63,6 +63,8 @@ class Record(Struct, kw_only=True):
     file: str = ""
     observed: tuple[Fact, ...] = ()
     """These facts are not the record's own word. Its sources show them, or a reader of meaning gave them."""
+    sources: Any = None
+    """A record of a review brings the `Sources` that its quotes are checked against, unless others are given."""
 
     @property
     def notes(self) -> Iterable[tuple[str, str]]:

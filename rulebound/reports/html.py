@@ -22,7 +22,7 @@ from rulebound.reports.formats import PAGE_RECORDS
 from rulebound.reports.json import Summary
 from rulebound.reports.judgement_plots import Look
 from rulebound.reports.methods import methods_paragraph
-from rulebound.reports.outcomes import outcomes_of
+from rulebound.reports.outcomes import named_outcomes
 from rulebound.reports.plots import outcome_plots, plots
 from rulebound.reports.repairs import changed_value
 from rulebound.reports.results import review_results
@@ -76,7 +76,7 @@ def html_report(entries: Iterable[Audited], summary: Summary) -> Iterator[bytes]
     figures, script = report["summary"], (TEMPLATES / "report.js").read_text(encoding="utf-8")
     rates = {label: figures["metrics"].get(key, {}) for key, label in words.METRICS.items()}
     results = review_results(overview)
-    outcomes = outcomes_of(results) if any(each.outcome for each in results) else []
+    outcomes = named_outcomes(results)
     is_review = bool(results) and "gold" not in figures
     page = environment.get_template("report.html").render(
         is_review=is_review,

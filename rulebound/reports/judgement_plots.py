@@ -28,19 +28,19 @@ class Look(NamedTuple):
     has_marks: bool = True
 
 
-class _Style(NamedTuple):
+class Style(NamedTuple):
     fill: str
     ink: str
     sign: str
     """This is an SVG path."""
 
 
-_BLANK = _Style("#c9ced6", INK, _DOT)
-_UNKNOWN = _Style("#6b7480", "#fff", "M-3-3a3 3 0 1 1 3 3v1M0 5v.1")
-_ABSENT = _Style("#f3f4f6", MUTED, "M3-4l-6 8")
+_BLANK = Style("#c9ced6", INK, _DOT)
+_UNKNOWN = Style("#6b7480", "#fff", "M-3-3a3 3 0 1 1 3 3v1M0 5v.1")
+_ABSENT = Style("#f3f4f6", MUTED, "M3-4l-6 8")
 
 
-def _light(x: float, y: float, style: _Style, title: str = "") -> str:
+def _light(x: float, y: float, style: Style, title: str = "") -> str:
     fill, ink, sign = style
     tip = f"<title>{safe(title)}</title>" if title else ""
     stroke = f'stroke="{ink}" stroke-width="{4 if sign == _DOT else 2}" stroke-linecap="round"'
@@ -66,9 +66,9 @@ class Painter:
             )
             x, y = 8.0, drawing.y + 2
             for value in filter(amounts.get, values):
-                share, style = amounts[value] / sum(amounts.values()), self._style(each, value)
+                share, style = amounts[value] / sum(amounts.values()), self.style(each, value)
                 drawing.parts.append(
-                    box(x, y, span * share, 22, style.fill, f"{self._label(each, value)}: {share:.1%}")
+                    box(x, y, span * share, 22, style.fill, f"{self.label(each, value)}: {share:.1%}")
                 )
                 if span * share > 22:
                     drawing.parts.append(_light(x + 11, y + 11, style))
@@ -95,7 +95,7 @@ class Painter:
             for id_, x in centres.items():
                 each, value = self.subjects[id_], light.values.get(id_, NA)
                 drawing.parts.append(
-                    _light(x, y, self._style(each, value), f"{id_}: {self._label(each, value)}")
+                    _light(x, y, self.style(each, value), f"{id_}: {self.label(each, value)}")
                 )
                 if self.look.has_marks and id_ in light.faulty:
                     place = f'x="{x - 12:.0f}" y="{y - 12:.0f}" width="24" height="24" rx="3"'
@@ -106,7 +106,7 @@ class Painter:
     def legend(self, drawing: Drawing, used: Iterable[tuple[str, str]]) -> None:
         pairs = set(used)
         entries = dict.fromkeys(
-            (self._label(each, value), self._style(each, value))
+            (self.label(each, value), self.style(each, value))
             for id_, each in self.subjects.items()
             for value in (*each.values, BLANK, INVALID, NA)
             if (id_, value) in pairs or value in each.values
@@ -152,10 +152,10 @@ class Painter:
             centres[id_], x = x + step / 2, x + step
         return centres
 
-    def _label(self, subject: Subject, value: str) -> str:
+    def label(self, subject: Subject, value: str) -> str:
         return "Not judged" if value in (BLANK, INVALID) else label(self.pack, subject, value)
 
-    def _style(self, subject: Subject, value: str) -> _Style:
+    def style(self, subject: Subject, value: str) -> Style:
         ranked = tiers(subject)
         rank = next((rank for rank, tier in enumerate(ranked) if value in tier), None)
         if rank is None:
@@ -164,7 +164,7 @@ class Painter:
         # Cochrane's darkest red is only for a fourth level.
         shade = min(level, 2) if self.look.colours == "cochrane" and len(ranked) < 4 else level
         is_dark = shade == 3 or (shade == 2 and self.look.colours == "cochrane")
-        return _Style(COLOURS[self.look.colours][shade], "#fff" if is_dark else INK, _SIGNS[level])
+        return Style(COLOURS[self.look.colours][shade], "#fff" if is_dark else INK, _SIGNS[level])
 
 
 def _name(light: Light) -> list[str]:

@@ -99,3 +99,8 @@ def outcomes_report(entries: Iterable[Audited], summary: Summary) -> Iterator[by
             "these rules have no overall judgement with levels, so there is nothing to list by outcome."
         )
     return (f"{line}\n".encode(errors="replace") for line in outcome_lines(outcomes))
+
+
+def named_outcomes(results: Sequence[Final]) -> list[Outcome]:
+    """Gives none for a review that names no outcome."""
+    return outcomes_of(results) if any(each.outcome for each in results) else []

@@ -3,7 +3,7 @@
 import io
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from rulebound.audits.overview import MAX_LIGHTS, Light, Overview, light_of
@@ -11,8 +11,9 @@ from rulebound.extras import require
 from rulebound.records import LoadedPack
 from rulebound.reports.judgement_plots import Look, Painter, Shares
 from rulebound.reports.judgements import Columns, columns
-from rulebound.reports.outcomes import Outcome
+from rulebound.reports.outcomes import Outcome, named_outcomes
 from rulebound.reports.rate_plots import heat_map, levels
+from rulebound.reports.results import review_results
 from rulebound.reports.svg import MUTED, Drawing, Plot
 from rulebound.wording import excerpt
 
@@ -30,6 +31,14 @@ def plots(report: dict[str, Any], overview: Overview, look: Look) -> list[Plot]:
         for plot in (_bars(painter, packs, overview), *_traffic_light(painter, packs, overview)):
             found.append(plot._replace(name=plot.name + suffix))
     return found
+
+
+def all_plots(report: dict[str, Any], overview: Overview, look: Look) -> tuple[list[Plot], str]:
+    """Adds a figure for each outcome, and a notice if some have none."""
+    outcomes = named_outcomes(review_results(overview))
+    notice = f"The first {MAX_OUTCOMES} of {len(outcomes):,} outcomes have a figure."
+    found = [*plots(report, overview, look), *outcome_plots(outcomes, look)]
+    return found, notice if len(outcomes) > MAX_OUTCOMES else ""
 
 
 def outcome_plots(outcomes: Sequence[Outcome], look: Look) -> Iterator[Plot]:
@@ -63,6 +72,13 @@ def pdf(plot: Plot) -> bytes:
         whole.import_pages(pypdfium2.PdfDocument(svg_to_pdf(page)))
     whole.save(buffer)
     return buffer.getvalue()
+
+
+ENCODERS: dict[str, Callable[[Plot], bytes]] = {
+    ".svg": lambda plot: plot.svg.encode(),
+    ".png": lambda plot: png(plot.svg),
+    ".pdf": pdf,
+}
 
 
 def _coloured(packs: Sequence[LoadedPack]) -> list[Columns]:

@@ -42,11 +42,32 @@ class _Reader:
             return
         for name in parsed.header.extends:
             try:
-                self.follow(parsed.header, name, beside, below)
+                if source.kept is None:
+                    self.follow(parsed.header, name, beside, below)
+                else:
+                    self.follow_kept(parsed.header, name, source.kept, below)
             except Fault as fault:
                 self.faults.add(fault)
                 self.is_whole = False
         self.lineage.append(parsed)
+
+    def follow_kept(
+        self, header: Header, name: str, kept: tuple[Source, ...], below: tuple[str, ...]
+    ) -> None:
+        """Each kept text stands after those that it extends, and goes by its file's name without the folder."""
+        stem = os.path.basename(name).removesuffix(".dl")
+        alike = [n for n, each in enumerate(kept[:MAX_DEPTH]) if each.name.removesuffix(".dl") == stem]
+        if alike and name not in sources.shipped():
+            # Two of them may have had one name, in different folders.
+            n = alike[-1]
+            if (path := f"{n + 1}/{kept[n].name}") not in self.faults.files:
+                self.read(Source(path, kept[n].text, is_file=False, kept=kept[:n]), below)
+        elif stem in sources.shipped():
+            self.follow(header, stem, "", below)
+        else:
+            raise Fault(
+                header.place, f'cannot find "{name}"', "It is neither shipped nor kept with this pack."
+            )
 
     def follow(self, header: Header, name: str, beside: str, below: tuple[str, ...]) -> None:
         try:

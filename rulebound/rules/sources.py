@@ -23,6 +23,8 @@ class Source(NamedTuple):
     text: str
     is_file: bool = True
     """The name is then the file's path."""
+    kept: "tuple[Source, ...] | None" = None
+    """With these, it may extend only them and the shipped packs, so no user's file is read."""
 
 
 @cache

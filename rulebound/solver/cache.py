@@ -72,9 +72,11 @@ def _entry(kind: str, source: sources.Source) -> str:
     return os.path.join(storage.directory(), f"{kind}-{key[:32]}.bin")
 
 
-def compiled_text(text: str, name: str = "<text>") -> Compiled:
-    """Compiles a pack from text, and keeps nothing. Paths that it extends start at the working folder."""
-    return _compile(sources.Source(name, sources.from_text(text, name), is_file=False))
+def compiled_text(
+    text: str, name: str = "<text>", kept: tuple[sources.Source, ...] | None = None
+) -> Compiled:
+    """Compiles a pack from text, and keeps nothing. It extends the `kept` texts, or else paths from the working folder."""
+    return _compile(sources.Source(name, sources.from_text(text, name), is_file=False, kept=kept))
 
 
 def _compile(source: sources.Source) -> Compiled:

@@ -8,7 +8,7 @@ from rulebound import audit, load_pack, verify
 from rulebound.agents.claims.claim_files import read_claims
 from rulebound.evidence.corpus import Passage, read_corpus
 from rulebound.evidence.files import Sources, read_source
-from rulebound.files.text import NOT_TEXT, NOT_UTF8, log_notice
+from rulebound.files.text import NOT_TEXT, NOT_UTF8, log_once
 from rulebound.ontology import linking
 from tests.graphs import graph
 from tests.reference import record
@@ -133,7 +133,7 @@ def test_a_file_that_is_not_text_is_refused_by_name(cli, write, data, said):
 
 @every_encoding
 def test_where_there_is_no_report_the_notice_is_logged(write, caplog, encoding):
-    log_notice.cache_clear()
+    log_once.cache_clear()
     pack = write("mine.dl", f'format 1.\n/// {NAME}\npack "mine" extends "rob1".', encoding)
     assert NAME in json.dumps(load_pack(pack).schema(), ensure_ascii=False)
     assert verify(line(NAME).encode(encoding)).id == NAME

@@ -69,6 +69,14 @@ class Map(msgspec.Struct, frozen=True, dict=True):
     def _values(self) -> dict[tuple[str, str], str]:
         return {(subject, _code(text)): target for subject, text, target in self.values}
 
+    def stored(self) -> dict[str, Any]:
+        """Gives the map as its file has it, less the pack."""
+        values: dict[str, Any] = {}
+        for subject, text, target in self.values:
+            (values.setdefault(subject, {}) if subject else values)[text] = target
+        dates = {"dates": self.dates} if self.dates else {}
+        return {"map_version": MAP_VERSION, **dates, "fields": dict(self.fields), "values": values}
+
     def targets(self, subject: str, text: str) -> list[str]:
         """Gives what a value may stand for: first by its subject's own entry, then by the general one."""
         keys = ((subject, _code(text)), ("", _code(text))) if self.values else ()

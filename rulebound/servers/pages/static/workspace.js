@@ -1,0 +1,101 @@
+// The server decides everything. This script sends what a person does, and shows the page that comes back.
+import { download, upload } from "./files.js";
+import { all, one, say } from "./page.js";
+import { idle, redraw, save, seen, unsaved } from "./saving.js";
+import "./source.js";
+
+const PAUSE = 3000;
+const arrows = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 };
+const on = (type, selector, handle) =>
+  document.addEventListener(type, (event) => {
+    const found = event.target.closest?.(selector);
+    if (found) handle(found, event);
+  });
+const asked = (control) => ({
+  action: control.dataset.do,
+  thing: Number(control.dataset.thing ?? 0),
+  subject: control.dataset.subject ?? "",
+  value: control.value ?? "",
+});
+
+on("click", "button[data-do]", async (button) => {
+  // Undo is for the latest change, which may still be on its way.
+  if (button.id === "undo") await idle();
+  if (button.getAttribute("aria-disabled") !== "true" || button.id === "sign") save(asked(button), button);
+});
+
+let pause;
+const saveText = (box) => {
+  clearTimeout(pause);
+  const typed = unsaved.get(box);
+  if (typed && typed.sent !== box.value) {
+    typed.sent = box.value;
+    save(asked(box), box, typed.seen);
+  }
+};
+on("input", "input[data-do], textarea[data-do]", (box) => {
+  unsaved.set(box, { seen: unsaved.get(box)?.seen ?? seen() });
+  clearTimeout(pause);
+  if (["support", "depart"].includes(box.dataset.do) && box.value.length > 20) pause = setTimeout(saveText, PAUSE, box);
+});
+on("change", "input[data-do]", saveText);
+on("focusout", "input[data-do], textarea[data-do]", saveText);
+on("change", "select[data-do]", (list) => save(asked(list), list));
+on("submit", "form[data-do]", (form, event) => {
+  event.preventDefault();
+  save({ action: form.dataset.do, details: Object.fromEntries(new FormData(form)) }, form);
+});
+
+on("input", "form[data-filters]", (form) => {
+  history.replaceState(null, "", `?${new URLSearchParams([...new FormData(form)].filter(([, text]) => text))}`);
+  redraw();
+});
+on("submit", "form[data-filters]", (_, event) => event.preventDefault());
+
+on("click", "[data-unfold]", (button) => {
+  const label = one(button.dataset.unfold);
+  label.hidden = false;
+  label.querySelector("textarea").focus();
+});
+
+// Arrows only move among the choices, so that passing one does not save it.
+on("keydown", "[role=toolbar] button", (button, event) => {
+  if (!(event.key in arrows) || event.altKey) return;
+  event.preventDefault();
+  const choices = [...button.parentElement.children];
+  const next = choices.at((choices.indexOf(button) + arrows[event.key]) % choices.length);
+  for (const each of choices) each.tabIndex = each === next ? 0 : -1;
+  next.focus();
+});
+
+on("click", "a[href]", async (link, event) => {
+  if (event.ctrlKey || event.metaKey || event.shiftKey || link.getAttribute("href").startsWith("#") || link.download) return;
+  event.preventDefault();
+  await idle();
+  if ("download" in link.dataset) download(link.href);
+  else location.assign(link.href);
+});
+
+on("change", "input[data-upload]", (input) => upload(input, [...input.files]));
+for (const type of ["dragover", "dragleave", "drop"]) {
+  document.addEventListener(type, (event) => {
+    if (!event.dataTransfer.types.includes("Files")) return;
+    event.preventDefault();
+    const zones = all(".drop");
+    const zone = event.target.closest?.(".drop") ?? (zones.length === 1 ? zones[0] : null);
+    for (const each of zones) each.classList.toggle("over", each === zone && type === "dragover");
+    if (type !== "drop") return;
+    if (zone) upload(zone.querySelector("input"), [...event.dataTransfer.files]);
+    else say("Drop it in one of the boxes under Files.", true);
+  });
+}
+
+// A cookie, unlike other storage, outlasts a change of port.
+const name = document.cookie.match(/(?:^|; )rulebound-name=([^;]+)/);
+if (name && !("named" in one("who").dataset)) one("who").value = decodeURIComponent(name[1]);
+one("who").addEventListener("change", ({ target }) => {
+  document.cookie = `rulebound-name=${encodeURIComponent(target.value)}; max-age=31536000; path=/; samesite=strict`;
+});
+
+document.addEventListener("visibilitychange", () => (document.hidden ? [...unsaved.keys()].forEach(saveText) : redraw()));
+addEventListener("pageshow", (event) => event.persisted && redraw());

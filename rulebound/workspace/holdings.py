@@ -1,0 +1,68 @@
+"""These functions say what files a review holds, and what is still in doubt about each."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from rulebound.audits.summary import summary_of
+from rulebound.records import INVALID, Record
+from rulebound.review.format import INPUT, REPORT, StoredFile, Thing, decoded
+from rulebound.wording import plural
+from rulebound.workspace.space import Workspace
+
+
+class Input(NamedTuple):
+    thing: Thing
+    records: int
+    of_models: int
+    notices: list[tuple[str, str]]
+    refusal: str
+    doubt: str
+    """It says why a person should look at how the file is read."""
+
+
+def inputs(space: Workspace) -> list[Input]:
+    counts = Counter[tuple[int, str]]()
+    for held in space.records():
+        item = held.item
+        is_odd = (
+            not isinstance(item, Record)
+            or item.unread
+            or any(each.read == INVALID for each in item.values.values())
+        )
+        states = {"all": True, "models": held.is_models, "odd": is_odd}
+        counts.update((held.thing.input, name) for name, holds in states.items() if holds)
+    found = []
+    for thing in space.file.things(INPUT):
+        stored, number = decoded(thing.body, StoredFile), thing.number
+        odd = counts[number, "odd"]
+        doubt = f"Something was not understood in {plural(odd, 'record')}." if odd else ""
+        doubt = "It could not be read yet." if stored.refusal else doubt
+        found.append(
+            Input(
+                thing, counts[number, "all"], counts[number, "models"], stored.notices, stored.refusal, doubt
+            )
+        )
+    return found
+
+
+def reports(space: Workspace) -> list[tuple[Thing, int]]:
+    """Gives each report with the number of records that are linked to it."""
+    linked = Counter(each.report.number for each in space.records() if each.report)
+    return [(each, linked[each.number]) for each in space.file.things(REPORT)]
+
+
+def advice(space: Workspace) -> list[str]:
+    """Many faults may all come from one overall rule of the review's own, which is then named."""
+    faulty = (space.checked(each) for each in space.records())
+    audit = space.verifier.new_audit()
+    for held, result in faulty:
+        if isinstance(held.item, Record) and any(
+            each.code.startswith("overall-too") for each in result.findings
+        ):
+            audit.check(replace(held.item, sources=None))
+    return [
+        each["message"].replace("give --rules", "choose under Files the rules")
+        for each in summary_of(audit)["notices"]
+    ]
