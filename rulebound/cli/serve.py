@@ -3,6 +3,7 @@
 import os
 import sys
 from argparse import ArgumentParser, Namespace
+from functools import partial
 
 from rulebound.cli import options
 from rulebound.cli.reading import graph_of, support_of
@@ -41,14 +42,15 @@ def run(args: Namespace) -> int:
         )
     require("serve", "The HTTP server", "fastapi")
     from rulebound.servers.http.app import create_app
+    from rulebound.servers.http.workers import Workers
 
-    app = create_app(
-        Service(args.rules, args.profile, graph_of(args), args.map, support_of(args)),
-        [args.host, *args.allow_host],
-        token,
-        args.max_body,
-    )
-    listener, url = listen(args.host, args.port)
-    print(f"Serving on {url} (stop with Ctrl-C)", file=sys.stderr, flush=True)
-    run_server(app, listener)
+    service, (listener, url) = service_of(args), listen(args.host, args.port)
+    with Workers(partial(service_of, args)) as workers:
+        app = create_app(service, [args.host, *args.allow_host], token, args.max_body, workers)
+        print(f"Serving on {url} (stop with Ctrl-C)", file=sys.stderr, flush=True)
+        run_server(app, listener)
     return 0
+
+
+def service_of(args: Namespace) -> Service:
+    return Service(args.rules, args.profile, graph_of(args), args.map, support_of(args))

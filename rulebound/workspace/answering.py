@@ -168,7 +168,10 @@ def _follow(edit: Edit, before: dict[str, str], changed: str) -> list[str]:
     said, now = [], _derived(edit)
     for id_, subject in edit.record.rules.pack.judged.items():
         was, value, stated = before.get(id_, BLANK), now.get(id_, BLANK), edit.record.value(id_).read
-        if id_ != changed and id_ in now and value not in (was, stated) and stated in (was, BLANK):
+        # What two assessors agreed on rested on answers that their consensus may have changed.
+        is_agreed = edit.held.base.of and id_ not in (*edit.held.thing.marks.value, *_record(edit).overrides)
+        follows = stated in (was, BLANK) or (is_agreed and value)
+        if id_ != changed and id_ in now and value not in (was, stated) and follows:
             _put(edit, id_, value and spelled(edit.record, id_, value), "by the rules")
             said.append(f"{title(subject)} is now {shown(edit.record, id_) or 'open'}")
             now = _derived(edit)

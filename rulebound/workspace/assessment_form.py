@@ -60,6 +60,9 @@ def assessment_form(verifier: Verifier, checked: Checked, item: Record, changes:
         if id_ in explained and (id_ in pack.derived or not pack.is_tabular):
             _explain(judgement, record, explained[id_])
         departs = any(each.subject == id_ and each.code in _DEPARTURES for each in result.findings)
+        if any(each.subject == id_ and each.code in _DEPARTURES[:3] for each in result.findings):
+            # The finding gives the reason.
+            judgement.because = []
         judgement.departure = record.overrides.get(id_, "" if departs else None)
         form.sections.append(section)
     rejected = held.thing.marks.rejected

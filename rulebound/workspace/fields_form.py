@@ -40,6 +40,8 @@ def fields_form(verifier: Verifier, checked: Checked, record: Record, changes: l
     found = {(each.subject, each.quote): each for each in result.quotes}
     for subject, text in quotes_of(record):
         homes.get(subject, form).quotes.append(Cited(text, found.get((subject, text))))
+    # A conclusion that would be at fault only after a premise's repair is proposed then.
+    faulty = {each.subject for each in result.findings}
     rejected = held.thing.marks.rejected
     proposals = [
         Proposal(
@@ -49,6 +51,7 @@ def fields_form(verifier: Verifier, checked: Checked, record: Record, changes: l
             rejected.get(each.subject) == str(each.to),
         )
         for each in changes
+        if each.subject in faulty or faulty.isdisjoint(one.subject for one in changes)
     ]
     form.place(homes, result.findings, proposals)
     return form

@@ -77,8 +77,10 @@ def glance(space: Workspace, filters: Filters, page: int = 1) -> Glance:
     matching = [each for each in rows if _matches(each, filters)]
     pages = max(1, -(-len(matching) // PAGE))
     page = min(max(1, page), pages)
-    order = {name: n for n, name in enumerate(dict.fromkeys(map(_instrument, rows)))}
-    matching.sort(key=lambda each: order[_instrument(each)])
+    instruments, results = (
+        {name: n for n, name in enumerate(dict.fromkeys(map(key, rows)))} for key in (_instrument, _result)
+    )
+    matching.sort(key=lambda each: (instruments[_instrument(each)], results[_result(each)]))
     counts = Counter(each.checked.result.verdict for each in rows)
     return Glance(
         tables=[_table(*each) for each in groupby(matching[(page - 1) * PAGE : page * PAGE], _instrument)],
@@ -120,6 +122,11 @@ def _row(checked: Checked) -> Row:
 def _instrument(row: Row) -> str:
     record = row.checked.held.item
     return record.rules.pack.lineage[0] if isinstance(record, Record) else "Not read"
+
+
+def _result(row: Row) -> str:
+    """The assessments of one result stand together, whatever files they are from."""
+    return f"{row.study}/{row.outcome}".casefold() if row.assessor else str(row.checked.held.number)
 
 
 def _matches(row: Row, filters: Filters) -> bool:

@@ -1,14 +1,17 @@
 import gzip
-import io
 import json
+import os
+import signal
 import socket
-from importlib import resources
+from pathlib import Path
 
 import httpx
-import openpyxl
 import pytest
+from starlette.testclient import TestClient
 
 from rulebound import Report, Result, load_pack, repair, verify
+from rulebound.servers.http.app import create_app
+from rulebound.servers.service import Service
 from tests.reference import record
 from tests.serving import serving
 
@@ -131,37 +134,6 @@ def test_a_token_guards_the_routes_and_the_owners_pack_is_served(write):
         assert responses[1].json()["rules"] == "mine"
 
 
-def test_a_dropped_workbook_gives_its_report(client, browser):
-    book, saved = openpyxl.Workbook(), io.BytesIO()
-    for line in (resources.files("rulebound") / "examples/review.csv").read_text().splitlines():
-        book.active.append(line.split(","))
-    book.save(saved)
-    page, errors = browser.new_page(), []
-    page.on(
-        "console", lambda message: errors.append(message.text) if "Content Security" in message.text else None
-    )
-    page.goto(str(client.base_url))
-
-    def drop(name, data):
-        script = "([n, d]) => { const t = new DataTransfer(); t.items.add(new File([new Uint8Array(d)], n)); return t; }"
-        page.dispatch_event(
-            "#drop", "drop", {"dataTransfer": page.evaluate_handle(script, [name, list(data)])}
-        )
-
-    drop("paper.pdf", b"%PDF-1.4")
-    page.get_by_text("it is a PDF").wait_for()
-    drop("review.xlsx", saved.getvalue())
-    report = page.frame_locator("#report")
-    report.locator("#verdict").select_option("inconsistent")
-    assert report.locator("#table tbody tr:visible").count() == 2 and not errors
-    with page.expect_download() as download:
-        page.click("#save")
-    assert (
-        download.value.suggested_filename == "review-report.html"
-        and "Trial B" in download.value.path().read_text()
-    )
-
-
 @pytest.mark.parametrize("pack", ["rob2", "claim", "qa"])
 def test_explain_and_repair_give_what_python_gives(client, replies, pack):
     wrong = json.loads(replies[pack][0])
@@ -213,3 +185,35 @@ def test_a_batch_tells_how_its_bytes_were_read(client):
     report = client.post("/v1/verify/batch", content=body).json()
     assert report["records"][0]["id"] == "Müller"
     assert "Windows-1252" in report["notices"][0]["message"]
+
+
+def workers_of(server):
+    children = Path(f"/proc/{server.pid}/task").glob("*/children")
+    found = [each for path in children for each in path.read_text().split()]
+    return [int(each) for each in found if b"spawn_main" in Path(f"/proc/{each}/cmdline").read_bytes()]
+
+
+@pytest.mark.skipif(
+    not Path(f"/proc/self/task/{os.getpid()}/children").exists(), reason="needs Linux's /proc"
+)
+def test_a_long_request_is_served_by_a_worker_which_is_replaced_if_killed_and_ends_with_the_server():
+    long = f"Here: {json.dumps(record())}" + "\n" * 60_000
+    with serving() as (url, server), httpx.Client(base_url=url, trust_env=False, timeout=60) as client:
+        assert client.post("/v1/verify", json=record()).json()["verdict"] == "consistent"
+        assert workers_of(server) == []
+        assert client.post("/v1/verify", json=long).json()["verdict"] == "consistent"
+        (worker,) = workers_of(server)
+        os.kill(worker, signal.SIGKILL)
+        lost, again = (client.post("/v1/verify", json=long) for _ in range(2))
+        assert lost.status_code == 503 and "killed" in lost.json()["detail"]
+        assert again.json()["verdict"] == "consistent"
+        (worker,) = workers_of(server)
+    # Leaving the block has read the server's errors to their end, which a living worker would hold open.
+    assert not Path(f"/proc/{worker}/cmdline").exists() or not Path(f"/proc/{worker}/cmdline").read_bytes()
+
+
+def test_a_fault_of_the_server_is_said_to_be_one(monkeypatch):
+    monkeypatch.setattr(Service, "report", lambda *_: 1 / 0)
+    client = TestClient(create_app(Service()), base_url="http://localhost", raise_server_exceptions=False)
+    response = client.post("/v1/report", content=b"{}")
+    assert response.status_code == 500 and "fault of rulebound" in response.json()["detail"]

@@ -1,4 +1,4 @@
-"""Each route reads its request, and hands the work to the service."""
+"""Each route reads its request, and hands the work to the service, here or in a worker."""
 
 import re
 from collections.abc import Callable, Collection
@@ -16,16 +16,17 @@ from rulebound.checks.findings import KEEP, KEEP_ANSWERS, PROFILES
 from rulebound.checks.proposals import Repair
 from rulebound.errors import RuleboundError
 from rulebound.readers.objects.records import KEYS
-from rulebound.records import Notice
+from rulebound.servers.http import jobs
 from rulebound.servers.http.guard import MAX_BODY, Guard
 from rulebound.servers.http.page import drop_page
-from rulebound.servers.http.requests import NotJson, answers_of, is_on, json_of, options_of, record_of
+from rulebound.servers.http.requests import NotJson, json_of, options_of
+from rulebound.servers.http.workers import WorkerLost, Workers
 from rulebound.servers.service import NotServed, Service, TooLarge
 from rulebound.version import __version__
-from rulebound.wording import excerpt
 
 _QUICK = 4096
-"""An assessment this short takes less time to check than to hand to a thread."""
+"""An assessment this short takes less time to check than to hand to a thread. A longer request goes to a worker."""
+_FAULT = "The server failed on this request. That is a fault of rulebound, and says nothing of the input. Please report it."
 _ERRORS: dict[int | str, dict[str, Any]] = {
     400: {"description": "The body is not JSON, or the Host is not served"},
     401: {"description": "The token is missing or wrong"},
@@ -40,8 +41,13 @@ def _encoded(value: Any) -> Response:
 
 
 def create_app(
-    service: Service, hosts: Collection[str] = (), token: str | None = None, max_body: int = MAX_BODY
+    service: Service,
+    hosts: Collection[str] = (),
+    token: str | None = None,
+    max_body: int = MAX_BODY,
+    workers: Workers | None = None,
 ) -> FastAPI:
+    """Without `workers`, heavy requests are served in threads, where they slow the others."""
     # FastAPI's own documentation pages load scripts from another site.
     app = FastAPI(title="rulebound", version=__version__, docs_url=None, redoc_url=None)
     app.add_middleware(Guard, hosts=hosts, token=token, max_body=max_body)
@@ -64,7 +70,21 @@ def create_app(
 
     @app.exception_handler(RuleboundError)
     async def refuse(_: Request, error: RuleboundError) -> Response:
-        return JSONResponse({"detail": str(error)}, {NotJson: 400, TooLarge: 413}.get(type(error), 422))
+        return JSONResponse(
+            {"detail": str(error)}, {NotJson: 400, TooLarge: 413, WorkerLost: 503}.get(type(error), 422)
+        )
+
+    @app.exception_handler(Exception)
+    async def fail(*_: object) -> Response:
+        return JSONResponse({"detail": _FAULT}, 500)
+
+    async def served(job: jobs.Job, request: Request, *names: str, is_heavy: bool = False) -> Response:
+        body, given = request.scope["body"], options_of(request, *names)
+        if workers and (is_heavy or len(body) >= _QUICK):
+            content = await workers.run(job, body, *given)
+        else:
+            content = await run_in_threadpool(job, service, body, *given)
+        return Response(content, media_type="text/html" if job is jobs.report else "application/json")
 
     record = {"type": ["object", "string"], "description": "a record, or a model's reply"}
     one = {"application/json": record}
@@ -72,18 +92,11 @@ def create_app(
     @app.post("/v1/verify", response_model=Result, **documented(one, "rules", "profile"))
     async def verify(request: Request) -> Response:
         """Check one record. To check its quotes too, send {"record": ..., "source": "the text"}."""
-        body, (rules, profile) = request.scope["body"], options_of(request, "rules", "profile")
-        is_short = len(body) < _QUICK
-        value, source = json_of(body) if is_short else await run_in_threadpool(json_of, body), None
-        if isinstance(value, dict) and "record" in value and value.keys() <= {"record", "source"}:
-            value, source = value["record"], value.get("source")
-        if not isinstance(value, dict | str) or not isinstance(source, str | None):
-            raise RuleboundError(
-                "Send one record as an object or a text, and any source as a text. A list goes to /v1/verify/batch."
-            )
-        if is_short and not source and isinstance(value, dict) and KEYS.issuperset(value):
-            return _encoded(service.verify(value, rules, profile))
-        return _encoded(await run_in_threadpool(service.verify, value, rules, profile, source))
+        if len(body := request.scope["body"]) < _QUICK:
+            (rules, profile), value = options_of(request, "rules", "profile"), json_of(body)
+            if isinstance(value, dict) and KEYS.issuperset(value) and "record" not in value:
+                return _encoded(service.verify(value, rules, profile))
+        return await served(jobs.verify, request, "rules", "profile")
 
     # The route above documents it. This one serves it, without FastAPI's search for dependencies.
     app.router.routes.insert(0, Route("/v1/verify", verify, methods=["POST"], include_in_schema=False))
@@ -94,44 +107,36 @@ def create_app(
     }
 
     @app.post("/v1/verify/batch", response_model=Report, **documented(many, "rules", "profile"))
-    def batch(request: Request) -> Response:
+    async def batch(request: Request) -> Response:
         """Check a list of records, or JSON Lines, and give the whole report."""
         is_lines = re.search(r"ndjson|jsonl", request.headers.get("content-type", ""))
-        data, notices = request.scope["body"], []
-        if not is_lines:
-            data = json_of(data, lambda where, message: notices.append(Notice(where, message)))
-        if not isinstance(data, bytes | list):
-            raise RuleboundError("Send a JSON list, or JSON Lines as application/x-ndjson.")
-        rules, profile = options_of(request, "rules", "profile")
-        return _encoded(service.batch(data, rules, profile, notices))
+        return await served(
+            jobs.lines if is_lines else jobs.batch, request, "rules", "profile", is_heavy=True
+        )
 
     upload = {"application/octet-stream": {"type": "string", "format": "binary"}}
 
     @app.post("/v1/report", response_class=HTMLResponse, **documented(upload, "rules", "profile", "name"))
-    def report(request: Request) -> Response:
+    async def report(request: Request) -> Response:
         """Audit a workbook, table or JSON file, sent as the body, and give the HTML report."""
-        rules, profile, name = options_of(request, "rules", "profile", "name")
-        return HTMLResponse(
-            service.report(request.scope["body"], excerpt(name, 200) or "upload", rules, profile)
-        )
+        return await served(jobs.report, request, "rules", "profile", "name", is_heavy=True)
 
     @app.post("/v1/explain", response_model=Explanation, **documented(one, "rules", "profile"))
-    def explain(request: Request) -> Response:
+    async def explain(request: Request) -> Response:
         """Show how each conclusion of one record is derived."""
-        return _encoded(service.explain(record_of(request), *options_of(request, "rules", "profile")))
+        return await served(jobs.explain, request, "rules", "profile")
 
     @app.post("/v1/repair", response_model=Repair, **documented(one, "rules", "profile", "keep"))
-    def repair(request: Request) -> Response:
+    async def repair(request: Request) -> Response:
         """Propose the fewest changes that make one record consistent."""
-        return _encoded(service.repair(record_of(request), *options_of(request, "rules", "profile", "keep")))
+        return await served(jobs.repair, request, "rules", "profile", "keep")
 
     answers = {"application/json": {"type": "object", "properties": {"answers": {"type": "object"}}}}
 
     @app.post("/v1/next-question", **documented(answers, "rules", "decisive"))
-    def next_question(request: Request) -> Response:
+    async def next_question(request: Request) -> Response:
         """Give the next question for the answers so far, and the judgements that are still possible."""
-        rules, decisive = options_of(request, "rules", "decisive")
-        return _encoded(service.next_question(answers_of(request), rules, is_on("decisive", decisive)))
+        return await served(jobs.next_question, request, "rules", "decisive")
 
     app.include_router(_pack_routes(service))
 

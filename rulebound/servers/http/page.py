@@ -9,7 +9,7 @@ from rulebound.servers.service import Service
 
 
 def drop_page(service: Service, needs_token: bool, max_body: int) -> tuple[str, str]:
-    """Gives the page, and its content security policy, which the report in its frame inherits."""
+    """Gives the page, and its content security policy, which also lets the report's own script run."""
     html, script = (
         Path(__file__).with_name(f"page.{suffix}").read_text(encoding="utf-8") for suffix in ("html", "js")
     )
@@ -21,4 +21,4 @@ def drop_page(service: Service, needs_token: bool, max_body: int) -> tuple[str, 
         for each in (script, (TEMPLATES / "report.js").read_text(encoding="utf-8"))
     )
     policy = "default-src 'none'; connect-src 'self'; img-src data:; style-src 'unsafe-inline';"
-    return page, f"{policy} frame-src blob:; frame-ancestors 'none'; script-src {hashes}"
+    return page, f"{policy} frame-ancestors 'none'; script-src {hashes}"

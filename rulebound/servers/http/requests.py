@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from fastapi import Request
+from starlette.requests import Request
 
 from rulebound.errors import InputError, RuleboundError
 from rulebound.files.json import Malformed, decode_at, skip_space
@@ -36,16 +36,16 @@ def json_of(body: bytes, notify: Callable[[str, str], object] = log_notice) -> A
     return value
 
 
-def record_of(request: Request) -> dict[str, Any] | str:
-    record = json_of(request.scope["body"])
+def record_of(body: bytes) -> dict[str, Any] | str:
+    record = json_of(body)
     if not isinstance(record, dict | str):
         raise RuleboundError("Send one record, as an object or a text.")
     return record
 
 
-def answers_of(request: Request) -> dict[str, Any]:
+def answers_of(data: bytes) -> dict[str, Any]:
     """Takes the answers alone, or a record in the making that has them under "answers"."""
-    body = json_of(request.scope["body"])
+    body = json_of(data)
     answers = body["answers"] if isinstance(body, dict) and body.keys() - _NAMING == {"answers"} else body
     if not isinstance(answers, dict) or "answers" in answers:
         raise RuleboundError('Send the answers so far, and nothing else, as in {"answers": {"1.1": "Y"}}.')
