@@ -21,6 +21,8 @@ SUITES = (
     "retrieval",
     "outputs",
     "scale",
+    "workspace",
+    "fairness",
 )
 
 

@@ -78,7 +78,7 @@ def server(monkeypatch):
         yield server
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def browser():
     from playwright.sync_api import sync_playwright
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import rulebound
 
 ROOT = Path(rulebound.__file__).parent
-ABOVE_CHECKS = ("audits", "reports", "api", "agents", "testing", "servers", "plugins", "cli")
+ABOVE_CHECKS = ("audits", "reports", "api", "agents", "testing", "workspace", "servers", "plugins", "cli")
 KINDS = {"ASSESSMENT", "CLAIM", "ANSWER"}
 RECORD_TYPES = {"Assessment", "Argument", "Claim", "Answer"}
 

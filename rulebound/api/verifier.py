@@ -9,7 +9,7 @@ from rulebound.checks.evaluations import Evaluation
 from rulebound.checks.explanations import Explanation, not_explained
 from rulebound.checks.findings import KEEP, KEEP_ANSWERS, OFFICIAL, Result, require_profile
 from rulebound.checks.proposals import Repair, not_repaired
-from rulebound.checks.protocol import Checker
+from rulebound.checks.protocol import AssessmentChecks, Checker
 from rulebound.errors import InputError, RuleboundError
 from rulebound.files.text import log_notice
 from rulebound.ontology.opening import GraphSource, graph_source
@@ -102,4 +102,7 @@ class Verifier:
         return as_assessment(item)
 
     def evaluate(self, record: Assessment) -> Evaluation:
-        return assessment_checker(record.rules, self.profile, self.graph).evaluate(record)
+        return self.of_assessment(record).evaluate(record)
+
+    def of_assessment(self, record: Assessment) -> AssessmentChecks:
+        return assessment_checker(record.rules, self.profile, self.graph)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from rulebound.checks.checked import Checked
 from rulebound.checks.counts import Count
+from rulebound.checks.courses import Course, Grounds
 from rulebound.checks.findings import Result
 from rulebound.records import Assessment, Batch, Lines, Plain, Record, Value
 from rulebound.rules.tree import Pack
@@ -82,6 +83,12 @@ class AssessmentChecks(Checker[Assessment], Protocol):
 
     def evaluate(self, record: Assessment) -> "Evaluation":
         """Gives what the answers so far allow, and the state of each question."""
+
+    def course(self, record: Assessment) -> Course:
+        """Gives the questions that are asked, and the judgements that the rules allow."""
+
+    def grounds(self, record: Assessment) -> dict[str, Grounds]:
+        """Gives the grounds of each judgement that the rules settle."""
 
     def possible(self, values: Mapping[str, Value]) -> Mapping[str, Sequence[str]]:
         """Gives the judgements that each derived domain can have."""

@@ -55,7 +55,7 @@ def run(args: Namespace) -> int:
         print(*map(printable, (*said, *space.warnings)), sep="\n", file=sys.stderr, flush=True)
         if not args.no_browser:
             threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
-        run_server(create_app(space, author.who, bool(args.name), rules), listener)
+        run_server(create_app(space, author.who, rules), listener)
     return 0
 
 

@@ -1,6 +1,8 @@
 """A person answers a question or gives a judgement, and the rest of the assessment follows by the pack's rules."""
 
-from rulebound.checks.evaluations import Evaluation
+from collections.abc import Sequence
+
+from rulebound.checks.courses import Course
 from rulebound.errors import RuleboundError
 from rulebound.readers.reviews.reader import Held
 from rulebound.records import BLANK, INVALID, Assessment, Evidence, Record
@@ -27,7 +29,7 @@ def set_value(edit: Edit, id_: str, text: str) -> None:
     if said.value == record.value(id_).read and subject.is_choice and not edit.held.base.of:
         confirm(edit, id_)
         return
-    asked, derived = edit.verifier.evaluate(record), _derived(edit)
+    asked, derived = _course(edit).asked, _derived(edit)
     edit.mark("aside", None, id_)
     _put(edit, id_, text)
     followed = [*_skip_and_ask(edit, asked), *_follow(edit, derived, id_)]
@@ -124,26 +126,26 @@ def _put(edit: Edit, id_: str, text: str | None, why: str = "") -> None:
     edit.mark("value", text, id_, name, shown(record, id_), shown(after, id_))
 
 
-def _skip_and_ask(edit: Edit, before: Evaluation) -> list[str]:
+def _skip_and_ask(edit: Edit, before: dict[str, bool | None]) -> list[str]:
     """A question that this change skips becomes NA. One that it asks again gets its earlier answer back.
 
     An answer that was on a skipped question already is a fault, and stays for the person to see.
     """
-    dropped, restored, was_asked = [], [], {id_: each.asked for id_, each in before.questions.items()}
-    for _ in before.questions:
-        now = edit.verifier.evaluate(_record(edit)).questions
-        moved = [id_ for id_, each in now.items() if each.asked is not None and each.asked != was_asked[id_]]
+    dropped, restored, was_asked = [], [], dict(before)
+    for _ in before:
+        now = _course(edit).asked
+        moved = [id_ for id_, each in now.items() if each not in (None, was_asked[id_])]
         for id_ in moved:
-            was_asked[id_], marks, read = now[id_].asked, edit.held.thing.marks, edit.record.value(id_).read
-            if not now[id_].asked and read != NA:
+            was_asked[id_], marks, read = now[id_], edit.held.thing.marks, edit.record.value(id_).read
+            if not now[id_] and read != NA:
                 dropped += [id_] if read != BLANK else []
                 edit.mark("aside", [marks.value.get(id_)], id_)
                 _put(edit, id_, NA, "not asked")
-            elif now[id_].asked and id_ in marks.aside:
+            elif now[id_] and id_ in marks.aside:
                 _put(edit, id_, marks.aside[id_][0], "asked again")
                 edit.mark("aside", None, id_)
                 restored += [id_] if edit.record.value(id_).is_valid else []
-            elif now[id_].asked and read == NA and NA not in now[id_].allowed:
+            elif now[id_] and read == NA and not _subject(edit, id_).optional:
                 _put(edit, id_, "", "now asked")
         if not moved:
             break
@@ -151,16 +153,19 @@ def _skip_and_ask(edit: Edit, before: Evaluation) -> list[str]:
     return said + ([f"{listed(restored)} asked again, and answered as before"] if restored else [])
 
 
+def _course(edit: Edit) -> Course:
+    return edit.verifier.of_assessment(record := _record(edit)).course(record)
+
+
 def _derived(edit: Edit) -> dict[str, str]:
     """Gives each judgement that the rules settle, and a blank for each that they leave open."""
-    record = _record(edit)
-    found = {}
-    for each in edit.verifier.checker(record).explain(record).judgements:
-        if each.subject in record.rules.pack.derived or not record.rules.pack.is_tabular:
-            only = each.possible[0] if len(each.possible) == 1 else each.derived or ""
-            value = record.rules.spellings.meaning(each.subject, only)
-            found[each.subject] = BLANK if value == INVALID else value
-    return found
+    return {id_: settled(edit.record, id_, each) for id_, each in _course(edit).possible.items()}
+
+
+def settled(record: Record, id_: str, possible: Sequence[str]) -> str:
+    """A range of numbers is one text too, but is no value."""
+    value = record.rules.spellings.meaning(id_, possible[0]) if len(possible) == 1 else BLANK
+    return BLANK if value == INVALID else value
 
 
 def _follow(edit: Edit, before: dict[str, str], changed: str) -> list[str]:

@@ -1,15 +1,14 @@
 """An assessment's form has a section for each domain, with the questions that are asked and the judgement."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
 from rulebound.api.verifier import Verifier
 from rulebound.checks.assessments.messages import how_to_depart, wording
+from rulebound.checks.courses import Grounds
 from rulebound.checks.evidence import evidence_of
-from rulebound.checks.explanations import Derivation, JudgementExplanation
 from rulebound.checks.findings import Finding, Quote
-from rulebound.checks.proposals import Change
 from rulebound.errors import InputError
 from rulebound.records import BLANK, Assessment, Evidence
 from rulebound.records.assessment import as_assessment
@@ -17,7 +16,7 @@ from rulebound.records.record import Record
 from rulebound.rules.describe import expects
 from rulebound.rules.tree import NA, OVERALL, Subject
 from rulebound.wording import listed
-from rulebound.workspace.answering import is_unconfirmed
+from rulebound.workspace.answering import is_unconfirmed, settled
 from rulebound.workspace.form import GAPS, Choice, Cited, Control, Form, Proposal, Section
 from rulebound.workspace.space import Checked
 from rulebound.workspace.wording import shown, title, value_label
@@ -25,11 +24,11 @@ from rulebound.workspace.wording import shown, title, value_label
 _DEPARTURES = ("judgement-mismatch", "overall-too-low", "overall-too-high", "override", "overall-escalated")
 
 
-def assessment_form(verifier: Verifier, checked: Checked, item: Record, changes: list[Change]) -> Form:
+def assessment_form(verifier: Verifier, checked: Checked, item: Record) -> Form:
     record, (held, result) = as_assessment(item), checked
     pack, form, cited = record.rules.pack, Form(), evidence_of(record)
-    asked = {id_: each.asked for id_, each in verifier.evaluate(record).questions.items()}
-    explained = {each.subject: each for each in verifier.checker(record).explain(record).judgements}
+    checker = verifier.of_assessment(record)
+    (asked, possible), grounds = checker.course(record), checker.grounds(record)
     faulty = {each.subject for each in result.findings if each.code not in GAPS}
     lacking = {each.subject for each in result.findings if each.code in GAPS}
 
@@ -57,14 +56,20 @@ def assessment_form(verifier: Verifier, checked: Checked, item: Record, changes:
             elif asked[each.id] is False:
                 section.skipped.append(each.id)
         section.controls.append(judgement := control(judged))
-        if id_ in explained and (id_ in pack.derived or not pack.is_tabular):
-            _explain(judgement, record, explained[id_])
+        if id_ in possible:
+            judgement.gives = _gives(record, judged, possible[id_])
+            judgement.because = _because(record, grounds.get(id_))
         departs = any(each.subject == id_ and each.code in _DEPARTURES for each in result.findings)
         if any(each.subject == id_ and each.code in _DEPARTURES[:3] for each in result.findings):
             # The finding gives the reason.
             judgement.because = []
         judgement.departure = record.overrides.get(id_, "" if departs else None)
         form.sections.append(section)
+    has_errors = any(each.severity == "error" for each in result.findings)
+    can_fill = any(
+        settled(record, id_, each) and record.value(id_).read == BLANK for id_, each in possible.items()
+    )
+    changes = verifier.repair(record).changes if has_errors or can_fill else []
     rejected = held.thing.marks.rejected
     # The overall judgement follows a domain's repair by itself, so it is proposed only where it is at fault now.
     proposals = [
@@ -118,33 +123,16 @@ def _sentence(record: Assessment, id_: str, number: int) -> Cited:
     return Cited(text, Quote(id_, text, "found", source.name, place, (number,), ("", text, "")), f"s{number}")
 
 
-def _explain(control: Control, record: Assessment, explained: JudgementExplanation) -> None:
-    pack, id_ = record.rules.pack, control.subject
-    is_free = pack.subjects[id_].is_choice and set(explained.possible) >= set(pack.subjects[id_].values)
-    if not is_free or explained.next:
-        control.gives = [value_label(record, id_, each) for each in explained.possible]
-    if len(explained.possible) == 1 and explained.sufficient:
-        facts = [
-            f"{each} is {shown(record, each) or value_label(record, each, value)}"
-            for each, value in explained.sufficient.items()
-            if each in pack.subjects
-        ]
-        control.because.append(f"{listed(facts)}.")
-    control.because += dict.fromkeys(
-        text for tree in explained.derivation[:1] for text in _descriptions(tree)
-    )
-    if len(explained.possible) != 1 and explained.next:
-        control.because.append(f"That is open until {explained.next} is settled.")
+def _gives(record: Assessment, judged: Subject, possible: Sequence[str]) -> list[str]:
+    is_free = judged.is_choice and set(possible) >= set(judged.values)
+    return [] if is_free else [value_label(record, judged.id, each) for each in possible]
 
 
-def _descriptions(tree: Derivation) -> Iterator[str]:
-    """Gives the words of the rules behind a fact, each after those that it rests on."""
-    for step in tree.by:
-        for premise in step.premises:
-            if not premise.fact.startswith("judgement("):
-                yield from _descriptions(premise)
-        if step.description:
-            yield step.description
+def _because(record: Assessment, grounds: Grounds | None) -> list[str]:
+    if grounds is None:
+        return []
+    facts = [f"{each} is {shown(record, each)}" for each in grounds.sufficient if shown(record, each)]
+    return [*([f"{listed(facts)}."] if facts else []), *dict.fromkeys(grounds.rules)]
 
 
 def _reworded(record: Assessment, finding: Finding) -> Finding:

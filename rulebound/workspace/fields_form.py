@@ -4,7 +4,6 @@ import json
 
 from rulebound.api.verifier import Verifier
 from rulebound.checks.evidence import quotes_of
-from rulebound.checks.proposals import Change
 from rulebound.records import Record
 from rulebound.reports.repairs import changed_value
 from rulebound.rules.describe import in_words
@@ -15,7 +14,7 @@ from rulebound.workspace.form import Choice, Cited, Control, Form, Proposal, Rem
 from rulebound.workspace.space import Checked
 
 
-def fields_form(verifier: Verifier, checked: Checked, record: Record, changes: list[Change]) -> Form:
+def fields_form(verifier: Verifier, checked: Checked, record: Record) -> Form:
     held, result = checked
     form = Form(json=json.dumps(record.as_read(), indent=2, ensure_ascii=False, default=str))
     sections = {"": Section(id="record", title="The record")}
@@ -42,7 +41,7 @@ def fields_form(verifier: Verifier, checked: Checked, record: Record, changes: l
         homes.get(subject, form).quotes.append(Cited(text, found.get((subject, text))))
     # A conclusion that would be at fault only after a premise's repair is proposed then.
     faulty = {each.subject for each in result.findings}
-    rejected = held.thing.marks.rejected
+    changes, rejected = verifier.repair(record).changes, held.thing.marks.rejected
     proposals = [
         Proposal(
             each.subject,

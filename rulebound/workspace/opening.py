@@ -6,11 +6,12 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from rulebound.errors import InputError, RuleboundError
+from rulebound.errors import InputError, PackError, RuleboundError
 from rulebound.evidence.folders import files_by_study
 from rulebound.readers.catalogue import Catalogue
 from rulebound.readers.files import Inputs, shown
 from rulebound.readers.names.maps import Map
+from rulebound.readers.reviews.reader import ReviewReader
 from rulebound.review import format
 from rulebound.review.file import ReviewFile
 from rulebound.review.format import INPUT, REPORT, SUFFIX, Thing
@@ -48,7 +49,8 @@ def opened(path: str) -> Iterator[ReviewFile]:
             ReviewFile.create(path)
         file = ReviewFile.open(path)
         file.require_whole()
-    except InputError as error:
+        ReviewReader(file).all()
+    except (InputError, PackError) as error:
         raise InputError(f"{shown(path)}: {error}") from None
     except OSError as error:
         raise InputError(f"{shown(path)}: {error.strerror}. Name another place with --review.") from None

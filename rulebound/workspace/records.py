@@ -27,7 +27,7 @@ _LONGEST_DETAIL = 300
 
 
 class Shape(NamedTuple):
-    form: Callable[[Verifier, Checked, Record, list[Change]], Form]
+    form: Callable[[Verifier, Checked, Record], Form]
     set_value: Callable[[Edit, str, str], None]
     confirm: Callable[[Edit, str], None]
     accept: Callable[[Edit, str, str | bool | None], None]
@@ -48,7 +48,7 @@ def form_of(space: Workspace, checked: Checked) -> Form:
     record = checked.held.item
     if isinstance(record, Unreadable):
         return Form(findings=list(checked.result.findings))
-    return shape_of(record.rules).form(space.verifier, checked, record, space.verifier.repair(record).changes)
+    return shape_of(record.rules).form(space.verifier, checked, record)
 
 
 def details_of(record: Record) -> dict[str, str]:

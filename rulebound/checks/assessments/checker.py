@@ -8,10 +8,11 @@ from rulebound.checks.assessments.logic import Logic
 from rulebound.checks.assessments.messages import Values
 from rulebound.checks.assessments.schema import assessment_schema
 from rulebound.checks.checked import Checked
+from rulebound.checks.courses import Course, Grounds, in_words
 from rulebound.checks.findings import Result
 from rulebound.checks.protocol import DictChecker, Shortcuts
 from rulebound.records import Assessment
-from rulebound.rules.tree import Pack
+from rulebound.rules.tree import OVERALL, Pack
 
 if TYPE_CHECKING:
     from rulebound.checks.evaluations import Evaluation
@@ -55,6 +56,23 @@ class AssessmentChecker:
         from rulebound.checks.assessments.evaluation import evaluate
 
         return evaluate(self.logic, record)
+
+    def course(self, record: Assessment) -> Course:
+        states, outcome = self.logic.analyse(record.values, record.overrides)
+        asked = {each.question.id: each.asked for state in states.values() for each in state.questions}
+        overall = (
+            {OVERALL: self.logic.aggregation.possible(outcome.standing)} if self.logic.pack.overall else {}
+        )
+        return Course(asked, {**outcome.possible, **overall})
+
+    def grounds(self, record: Assessment) -> dict[str, Grounds]:
+        return {
+            each.subject: Grounds(
+                list(each.sufficient), [text for tree in each.derivation[:1] for text in in_words(tree)]
+            )
+            for each in self.explain(record).judgements
+            if len(each.possible) == 1
+        }
 
     def possible(self, values: Values) -> Mapping[str, Sequence[str]]:
         return self.logic.analyse(values).outcome.possible

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from rulebound.checks.assessments.grades import level_grades
 from rulebound.checks.assessments.schema import assessment_schema
+from rulebound.checks.courses import Course, Grounds, in_words
 from rulebound.checks.findings import TOO_LARGE, Result
 from rulebound.checks.protocol import DictChecker
 from rulebound.checks.typed.analysis import Analysis
@@ -60,6 +61,29 @@ class TypedChecker(TypedLogic):
             return evaluate(self.situation(reads_of(record.values)), record)
         except UNSOLVED:
             raise InputError(TOO_LARGE) from None
+
+    def course(self, record: Assessment) -> Course:
+        try:
+            analysis = self.analysis(reads_of(record.values), tuple(record.overrides))
+        except UNSOLVED:
+            return Course(dict.fromkeys(self.pack.questions, True), {})
+        mapped = [id_ for id_ in self.pack.judged if analysis.model.judged[id_].is_mapped]
+        asked = {id_: each.asked for id_, each in analysis.standings.items()}
+        return Course(asked, {id_: analysis.possible[id_].texts for id_ in mapped})
+
+    def grounds(self, record: Assessment) -> dict[str, Grounds]:
+        from rulebound.checks.typed.explain import derivations
+
+        settled = [id_ for id_, values in self.course(record).possible.items() if len(values) == 1]
+        try:
+            situation = self.situation(reads_of(record.values))
+            trees = {id_: derivations(situation, id_)[:1] for id_ in settled}
+        except UNSOLVED:
+            return {}
+        return {
+            id_: Grounds([], [text for tree in each for text in in_words(tree)])
+            for id_, each in trees.items()
+        }
 
     def possible(self, values: Mapping[str, Value]) -> Mapping[str, Sequence[str]]:
         try:

@@ -27,14 +27,9 @@ def explained(analysis: Analysis, record: Assessment) -> list[JudgementExplanati
 
 
 def _judgement(analysis: Analysis, id_: str, record: Assessment) -> JudgementExplanation:
-    judged, possible, working = (
-        analysis.model.judged[id_],
-        analysis.possible[id_],
-        Working(analysis.situation),
-    )
+    judged, possible = analysis.model.judged[id_], analysis.possible[id_]
     gaps = analysis.gaps(id_)
     decisive = [each for each in gaps if matters(analysis, each, id_)]
-    holding = [each for each in (*judged.derived, *judged.permitted) if working.holding([each])]
     is_settled = possible.only is not None
     return JudgementExplanation(
         subject=id_,
@@ -47,8 +42,14 @@ def _judgement(analysis: Analysis, id_: str, record: Assessment) -> JudgementExp
         flips=list(_flips(analysis, id_)) if is_settled else [],
         next=next(iter(decisive), None),
         cannot_matter=[each for each in gaps if each not in decisive],
-        derivation=[_Tree(working).of(each, _DEEPEST) for each in holding],
+        derivation=derivations(analysis.situation, id_),
     )
+
+
+def derivations(situation: Situation, id_: str) -> list[Derivation]:
+    judged, working = situation.model.judged[id_], Working(situation)
+    holding = [each for each in (*judged.derived, *judged.permitted) if working.holding([each])]
+    return [_Tree(working).of(each, _DEEPEST) for each in holding]
 
 
 class _Tree:

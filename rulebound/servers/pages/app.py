@@ -52,9 +52,9 @@ class _Change(msgspec.Struct, forbid_unknown_fields=True):
     details: dict[str, str] = {}
 
 
-def create_app(space: Workspace, who: str, is_named: bool = False, rules: str = "") -> Starlette:
-    """`who` and `rules` are what the pages offer first. Unless she `is_named`, a browser's last name counts."""
-    pages = Pages(space, who, is_named, rules)
+def create_app(space: Workspace, who: str, rules: str = "") -> Starlette:
+    """`who` and `rules` are what the pages offer first."""
+    pages = Pages(space, who, rules)
 
     def author_of(request: Request) -> Author:
         # Another site's page cannot set a header without asking first, and nothing here says yes to that.

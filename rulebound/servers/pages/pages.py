@@ -31,7 +31,7 @@ def number_in(text: str | None) -> int:
 
 
 class Pages:
-    def __init__(self, space: Workspace, who: str, is_named: bool, rules: str) -> None:
+    def __init__(self, space: Workspace, who: str, rules: str) -> None:
         self.space, self.file, self.rules = space, space.file, rules
         self.templates = Environment(
             loader=FileSystemLoader(Path(__file__).with_name("templates")),
@@ -50,7 +50,6 @@ class Pages:
             "review": space.name,
             "review_id": space.file.id,
             "who": who,
-            "is_named": is_named,
             "limit": files.MAX_BYTES,
         }
 

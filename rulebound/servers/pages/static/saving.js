@@ -31,7 +31,8 @@ export async function post(path, body, query) {
 export function save(change, control, asOf = seen()) {
   return inTurn(async () => {
     const reply = await post("/change", JSON.stringify(change), { seen: asOf });
-    if (!reply.detail && control.value === change.value) unsaved.delete(control);
+    const isDone = !reply.detail || control.matches("select");
+    if (isDone && control.value === change.value) unsaved.delete(control);
     if (control.matches("input, textarea")) control.setAttribute("aria-invalid", Boolean(reply.detail));
     if (reply.go) return go(reply.go, reply.saved);
     if (!reply.can_retry) await draw(control);

@@ -25,7 +25,7 @@ on("click", "button[data-do]", async (button) => {
 });
 
 let pause;
-const saveText = (box) => {
+const saveTyped = (box) => {
   clearTimeout(pause);
   const typed = unsaved.get(box);
   if (typed && typed.sent !== box.value) {
@@ -36,11 +36,24 @@ const saveText = (box) => {
 on("input", "input[data-do], textarea[data-do]", (box) => {
   unsaved.set(box, { seen: unsaved.get(box)?.seen ?? seen() });
   clearTimeout(pause);
-  if (["support", "depart"].includes(box.dataset.do) && box.value.length > 20) pause = setTimeout(saveText, PAUSE, box);
+  if (["support", "depart"].includes(box.dataset.do) && box.value.length > 20) pause = setTimeout(saveTyped, PAUSE, box);
 });
-on("change", "input[data-do]", saveText);
-on("focusout", "input[data-do], textarea[data-do]", saveText);
-on("change", "select[data-do]", (list) => save(asked(list), list));
+on("change", "input[data-do]", saveTyped);
+on("focusout", "[data-do]", saveTyped);
+
+// Keys pass through the options of a closed list, and those on the way are not meant.
+let isByKey = false;
+on("pointerdown", "*", () => (isByKey = false));
+on("keydown", "select[data-do]", (list, { key }) => {
+  isByKey = key !== "Enter";
+  if (!isByKey) saveTyped(list);
+});
+on("change", "select[data-do]", (list) => {
+  unsaved.set(list, { seen: unsaved.get(list)?.seen ?? seen() });
+  clearTimeout(pause);
+  if (isByKey) pause = setTimeout(saveTyped, PAUSE / 2, list);
+  else saveTyped(list);
+});
 on("submit", "form[data-do]", (form, event) => {
   event.preventDefault();
   save({ action: form.dataset.do, details: Object.fromEntries(new FormData(form)) }, form);
@@ -90,12 +103,13 @@ for (const type of ["dragover", "dragleave", "drop"]) {
   });
 }
 
-// A cookie, unlike other storage, outlasts a change of port.
-const name = document.cookie.match(/(?:^|; )rulebound-name=([^;]+)/);
-if (name && !("named" in one("who").dataset)) one("who").value = decodeURIComponent(name[1]);
+// A cookie, unlike other storage, outlasts a change of port. It has the typed name, and the name that this replaced.
+const offered = one("who").defaultValue;
+const kept = new URLSearchParams(document.cookie.match(/(?:^|; )rulebound=([^;]+)/)?.[1]);
+if (kept.get("for") === offered && kept.get("name")) one("who").value = kept.get("name");
 one("who").addEventListener("change", ({ target }) => {
-  document.cookie = `rulebound-name=${encodeURIComponent(target.value)}; max-age=31536000; path=/; samesite=strict`;
+  document.cookie = `rulebound=${new URLSearchParams({ for: offered, name: target.value })}; max-age=31536000; path=/; samesite=strict`;
 });
 
-document.addEventListener("visibilitychange", () => (document.hidden ? [...unsaved.keys()].forEach(saveText) : redraw()));
+document.addEventListener("visibilitychange", () => (document.hidden ? [...unsaved.keys()].forEach(saveTyped) : redraw()));
 addEventListener("pageshow", (event) => event.persisted && redraw());

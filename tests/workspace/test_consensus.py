@@ -1,0 +1,72 @@
+import json
+
+import pytest
+
+from rulebound import audit
+from rulebound.review.log import Author, Conflict
+from rulebound.workspace.consensus import consensus
+from tests.desk import SECOND, TABLE
+from tests.reference import record
+
+
+@pytest.fixture
+def two(opened, write):
+    return opened(write("one.csv", TABLE), write("two.csv", SECOND))
+
+
+def disputes(desk):
+    found = consensus(desk.space).meetings
+    return [
+        (meeting.pair.name[:7], each.title, each.decision) for meeting in found for each in meeting.disputes
+    ]
+
+
+def test_decisions_make_a_whole_consensus_that_the_exports_take(two):
+    assert [each[:2] for each in disputes(two)] == [
+        ("Trial A", "1.2"),
+        ("Trial A", "D1"),
+        ("Trial A", "1.1"),
+        ("Trial C", "1.1"),
+    ]
+    first = two.number("Trial A", "one")
+    two.do("support", two.number("Trial A", "two"), "1.2", "Envelopes were open.")
+    two.do("decide", first, "1.2", "N")
+    assert [each[2] for each in disputes(two)] == ["No", "High", "", ""]
+    two.do("decide", first, "1.1", "Y")
+    final = two.number("Trial A", "Consensus")
+    assert two.values(final, "1.1", "2.6", "overall") == ["Y", "Y", "high"] and two.found(final) == []
+    assert two.controls(final)["1.2"].support == "Envelopes were open." and two.values(first, "1.2") == ["Y"]
+    assert "Trial A/mortality,High,Low,Low,Low,Low,High" in two.download("robvis").data.decode()
+    assert audit(two.path).summary.records == 11
+    two.undo()
+    two.undo()
+    assert len(two.space.records()) == 10 and not any(each[2] for each in disputes(two))
+
+
+def test_an_assessors_later_change_reopens_the_consensus_and_takes_back_its_sign_off(two):
+    first = two.number("Trial C", "one")
+    two.do("decide", first, "1.1", "PY")
+    two.do("sign", final := two.number("Trial C", "Consensus"))
+    two.do("set", first, "5.2", "N")
+    assert ("Trial C", "5.2", "") in disputes(two)
+    assert two.values(final, "5.2") == [""] and not two.checked(final).held.signed
+
+
+def test_a_decision_from_a_stale_tab_is_refused(two):
+    first, seen = two.number("Trial A", "one"), two.file.last_step
+    two.do("decide", first, "1.2", "N", Author("first", "a", seen))
+    with pytest.raises(Conflict):
+        two.do("decide", first, "1.2", "Y", Author("second", "b", seen))
+
+
+def test_a_model_is_an_assessor_and_near_names_are_only_suggested(opened, write):
+    models = [
+        record({"1.1": "PY"}, id=name, meta={"model": "m1"})
+        for name in ("Trial A/mortality", "Trial E 2020/mortality")
+    ]
+    desk = opened(write("ours.csv", TABLE), write("out.jsonl", "\n".join(map(json.dumps, models))))
+    found = consensus(desk.space)
+    assert [each.assessors for each in found.meetings] == [["ours", "m1"]]
+    assert ("Trial E/mortality", "Trial E 2020/mortality") in found.report["near_matches"]
+    desk.do("detail", desk.number("Trial E 2020"), "study", "Trial E")
+    assert consensus(desk.space).report["paired"] == 2

@@ -1,0 +1,99 @@
+import csv
+import io
+import zipfile
+
+import openpyxl
+import pytest
+
+from rulebound import RuleboundError, audit
+from rulebound.reports.formats import FORMATS
+from rulebound.workspace.downloads import OFFERS
+from tests.desk import SECOND, TABLE
+from tests.reference import shared
+
+
+def members(data):
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    return {name: archive.read(name) for name in archive.namelist() if "docProps" not in name}
+
+
+def test_every_download_is_what_the_command_line_writes_from_the_review(opened, write, cli, tmp_path):
+    weighted = [f"{line},{n or 'Weight'}" for n, line in enumerate(TABLE.splitlines())]
+    desk = opened(write("one.csv", "\n".join(weighted)), write("two.csv", SECOND))
+    desk.do("decide", desk.number("Trial A", "one"), "1.2", "N")
+    commands = {name: ("audit", "--format", name) for name in FORMATS} | {
+        "repairs": ("repair",),
+        "repairs-jsonl": ("repair", "--format", "jsonl"),
+        "comparison": ("compare",),
+        "comparison-json": ("compare", "--format", "json"),
+        "meeting": ("compare",),
+    }
+    for key, (command, *flags) in commands.items():
+        name, data, _ = desk.download(key)
+        assert cli(command, desk.path, *flags, "--output", tmp_path / name)[0] == 1
+        # A page is headed by the files that were read.
+        written = (tmp_path / name).read_bytes().replace(bytes(desk.path.name, "ascii"), b"one.csv, two.csv")
+        assert members(data) == members(written) if data.startswith(b"PK") else data == written, key
+    assert desk.download("explanations").data.decode() == cli("explain", desk.path)[1]
+    cli(
+        "audit",
+        desk.path,
+        "--plots",
+        tmp_path / "plots",
+        "--colours",
+        "cochrane",
+        "--no-marks",
+        "--outcome",
+        "pain",
+    )
+    drawn = members(desk.download("figures-svg", colours="cochrane", marks="no", outcome="pain").data)
+    assert drawn == {
+        each.name: each.read_bytes() for each in (tmp_path / "plots").glob("*.svg") if each.stem != "funnel"
+    }
+    assert members(desk.download("figures-png").data)["bars.png"].startswith(b"\x89PNG")
+    assert members(desk.download("figures-pdf").data)["bars.pdf"].startswith(b"%PDF")
+    assert "Assessments" in openpyxl.load_workbook(io.BytesIO(desk.download("form", rules="grade").data))
+    for key in ("records", "review"):
+        name, data, _ = desk.download(key)
+        assert audit(write(name, data)).summary.verdicts == audit(desk.path).summary.verdicts
+    tried = {*commands, "explanations", "form", "records", "review", "log", *OFFERS["Figures"]}
+    assert tried == {key for offers in OFFERS.values() for key in offers}
+
+
+def test_a_download_says_each_time_what_the_command_would_have_said(opened, write):
+    desk = opened(write("one.csv", TABLE), write("two.csv", SECOND))
+    for _ in range(2):
+        assert any("no consensus" in each for each in desk.download("robvis").notices)
+    with pytest.raises(RuleboundError, match='no result has the outcome "cure"'):
+        desk.download("docx", outcome="cure")
+
+
+def test_a_corrected_copy_has_her_changes_alone_and_says_what_it_cannot_hold(desk):
+    desk.do("accept", number := desk.number("Trial B"), "D2")
+    desk.do("support", number, "D2", "=1+1")
+    name, data, notices = desk.download("copy", input=desk.input, suffix=".csv")
+    rows = TABLE.splitlines()
+    rows[2] = rows[2].replace("N,PY,Low,PY", "N,PY,High,PY").removesuffix("Low") + "High"
+    assert (name, data.decode().splitlines()) == ("review-corrected.csv", rows)
+    assert "lacks your changes to support" in notices[0]
+    assert (
+        "Trial B/mortality,D2,N3,Low,High,changed"
+        in desk.download("changes", input=desk.input, suffix=".csv").data.decode()
+    )
+    logged = list(csv.DictReader(io.StringIO(desk.download("log").data.decode())))
+    assert [(each["who"], each["part"], each["from"], each["to"]) for each in logged[1:]] == [
+        ("first", "D2", "Low", "High"),
+        ("first", "Overall (by the rules)", "Low", "High"),
+        ("first", "support for D2", "", "'=1+1"),
+    ]
+
+
+def test_a_corrected_copy_of_the_real_excel_tool_reads_back_as_the_review(opened, write):
+    desk = opened(shared("data/rob/human/hfnp.xlsm"))
+    number = desk.space.records()[1].number
+    desk.do("set", number, "1.2", "N")
+    desk.do("set", number, "2.1", "N")
+    desk.do("set", number, "2.2", "N")
+    name, data, _ = desk.download("copy", input=desk.input, suffix=".xlsm")
+    again = audit(write(name, data)).records[1]
+    assert again.possible["D1"] == ["high"] and again.verdict == "consistent"
