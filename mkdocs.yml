@@ -25,6 +25,7 @@ nav:
       - Rule authors: tutorial.md
       - Engineers: plugins.md
   - Assessments:
+      - The workspace: workspace.md
       - Auditing: audit.md
       - Inputs: inputs.md
       - Layouts and maps: layouts.md

@@ -29,7 +29,7 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r'^```(\w*)(?: title="(.+?)")?\n(.*?)^```', re.MULTILINE | re.DOTALL)
 SETUP = re.compile(
-    r"make \w+|pip install |rulebound local-model|rulebound ontology get|rulebound claim .* --corpus"
+    r"make \w+|pip install |rulebound open |rulebound local-model|rulebound ontology get|rulebound claim .* --corpus"
 )
 
 

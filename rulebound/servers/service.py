@@ -51,16 +51,26 @@ class Service:
         self.rules, self.profile, self.graph = rules, profile, graph or graph_source(None)
         self.packs = {name: name for name in record_packs()}
         """It gives each served pack's name or path, by its name."""
+        self._quick: set[str] = set()
         if rules:
             self.packs[loaded_pack(rules).pack.name] = rules
         # A pack or a profile that cannot be used stops the server before it starts.
-        self._verifier(None, None)
+        self._default = self._verifier(None, None).catalogue.default.pack.name
+
+    def is_quick(self, record: dict[str, Any], rules: str | None) -> bool:
+        """Tells whether the record's pack has been used already, and needs no solver."""
+        name = rules or (self._default if self.rules else record.get("rules", self._default))
+        return isinstance(name, str) and name in self._quick
 
     def verify(
         self, record: Any, rules: str | None = None, profile: str | None = None, source: str | None = None
     ) -> Result:
         sources = Sources(source_from_text(source)) if source else None
-        return self._verifier(rules, profile).verify(record, sources)
+        result = self._verifier(rules, profile).verify(record, sources)
+        if result.rules not in self._quick and result.rules in self.packs:
+            pack = self._pack(result.rules).pack
+            self._quick |= {result.rules} if pack.is_tabular and pack.judged else set()
+        return result
 
     def batch(
         self, data: bytes | list[Any], rules: str | None, profile: str | None, notices: Iterable[Notice] = ()

@@ -94,7 +94,7 @@ def create_app(
         """Check one record. To check its quotes too, send {"record": ..., "source": "the text"}."""
         if len(body := request.scope["body"]) < _QUICK:
             (rules, profile), value = options_of(request, "rules", "profile"), json_of(body)
-            if isinstance(value, dict) and KEYS.issuperset(value) and "record" not in value:
+            if isinstance(value, dict) and KEYS.issuperset(value) and service.is_quick(value, rules):
                 return _encoded(service.verify(value, rules, profile))
         return await served(jobs.verify, request, "rules", "profile")
 
