@@ -3,8 +3,11 @@
 import asyncio
 import contextlib
 import io
+import re
+import subprocess
 import sys
 import tempfile
+import urllib.request
 from pathlib import Path
 
 import rulebound
@@ -26,11 +29,25 @@ def core():
 
     says("audit review.csv --jobs 2", "2 inconsistent")
     says("audit claims.jsonl --format html", "premise-contradicts-ontology")
+    workspace()
     says("bioasq score batch.json batch.json", "1.0000")
     assert pydantic.model_for("claim").model_validate_json(CLAIM) and rewards.reward_for("claim")(
         completions=[CLAIM]
     ) == [1]
     assert promptfoo.get_assert(CLAIM, {"config": {"rules": "claim"}})["pass"]
+
+
+def workspace():
+    command = [sys.executable, "-m", "rulebound", "open", "review.csv", "--no-browser"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            url = re.search(r"http://\S+", server.stderr.readline())[0]
+            direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+            for path, text in (("records/3", b"Smallest repair"), ("static/workspace.js", b"import")):
+                assert text in direct.open(url + path).read()
+        finally:
+            server.terminate()
+    says("audit review.csv.review", "2 inconsistent")
 
 
 def testing():

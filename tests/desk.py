@@ -8,8 +8,9 @@ from rulebound.review.file import ReviewFile
 from rulebound.review.format import INPUT
 from rulebound.workspace import files, opening, records
 from rulebound.workspace.actions import Asked, act
-from rulebound.workspace.downloads import Wanted, download
+from rulebound.workspace.downloads import download
 from rulebound.workspace.space import Workspace
+from rulebound.workspace.writers import Wanted
 
 EXAMPLES = resources.files("rulebound") / "examples"
 TABLE = (EXAMPLES / "review.csv").read_text()

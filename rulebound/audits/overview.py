@@ -1,4 +1,4 @@
-"""What the plots show is gathered as the records pass. Only those of named assessors are held, until their consensus is known."""
+"""What the plots show is gathered as the records pass. A review's are held until their consensus is known."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator

@@ -32,8 +32,8 @@ COMMANDS = {
     "mcp": "an MCP server on standard input and output",
     "demo": "audit the example that comes with rulebound",
 }
-_STOPPED_AT_ONCE = ("serve", "mcp", "local-model", "rules")
-"""Servers see to signals themselves, and a proof leaves nothing behind but would not notice one for long."""
+_STOPPED_AT_ONCE = ("mcp", "local-model", "rules")
+"""These servers see to signals themselves, and a proof leaves nothing behind but would not notice one for long."""
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -1,14 +1,13 @@
 """A command's results go to standard output, or to a file."""
 
-import json
 import os
 import sys
 from collections.abc import Iterable
-from typing import Any
-
-import msgspec
 
 from rulebound.errors import RuleboundError
+from rulebound.reports.encoding import document as document
+from rulebound.reports.encoding import json_lines as json_lines
+from rulebound.reports.encoding import lines as lines
 from rulebound.storage import whole
 
 _DOCUMENTS = {".xlsx": "a workbook", ".docx": "a Word document", ".pdf": "a PDF"}
@@ -72,15 +71,3 @@ def _is_same(path: str, other: str) -> bool:
         return os.path.samestat(os.stat(path), os.fstat(0) if other == "-" else os.stat(other))
     except OSError:
         return False
-
-
-def lines(texts: Iterable[str]) -> Iterable[bytes]:
-    return (f"{text}\n".encode(errors="replace") for text in texts)
-
-
-def json_lines(values: Iterable[Any]) -> Iterable[bytes]:
-    return (msgspec.json.encode(each) + b"\n" for each in values)
-
-
-def document(value: Any) -> Iterable[bytes]:
-    return lines([json.dumps(value, indent=2, ensure_ascii=False)])

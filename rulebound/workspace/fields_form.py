@@ -9,9 +9,10 @@ from rulebound.reports.repairs import changed_value
 from rulebound.rules.describe import in_words
 from rulebound.rules.fields import placed
 from rulebound.wording import spoken
-from rulebound.workspace.fields import LISTED, QUOTES, Spot, is_unconfirmed, spots
+from rulebound.workspace.fields import LISTED, QUOTES, is_unconfirmed
 from rulebound.workspace.form import Choice, Cited, Control, Form, Proposal, Remarks, Section
 from rulebound.workspace.space import Checked
+from rulebound.workspace.spots import Spot, spots
 
 
 def fields_form(verifier: Verifier, checked: Checked, record: Record) -> Form:

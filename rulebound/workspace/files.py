@@ -15,7 +15,7 @@ from rulebound.review.log import Author, Said, Step
 from rulebound.review.reports import report_in
 from rulebound.wording import plural, printable
 from rulebound.workspace.linking import link, link_by_name
-from rulebound.workspace.reading import has_columns
+from rulebound.workspace.questions import has_columns
 from rulebound.workspace.rereading import read_again
 from rulebound.workspace.space import Workspace
 

@@ -63,7 +63,8 @@ def add(space: Workspace, step: Step, key: str, details: dict[str, str]) -> int:
     if not given["study"]:
         raise RuleboundError("Name the study.")
     id_ = "/".join(filter(None, (given["study"], given["outcome"])))
-    for each in space.reader.all():
+    others = space.reader.all()
+    for each in others:
         if isinstance(each.item, Record) and _is_namesake(each.item, given):
             raise RuleboundError(
                 f"{excerpt(id_)} is in the review already. Name another outcome or assessor."
@@ -75,9 +76,7 @@ def add(space: Workspace, step: Step, key: str, details: dict[str, str]) -> int:
     base.written = None if rules.pack.judged else fields.blank(rules.pack)
     step.what = f"Added {id_}"
     number = step.add(RECORD, id_, base)
-    sibling = next(
-        (each for each in space.reader.all() if each.report and _is_of(each, given["study"])), None
-    )
+    sibling = next((each for each in others if each.report and _is_of(each, given["study"])), None)
     if sibling:
         link(step, space.reader.held(number), sibling.report)
     return number

@@ -97,3 +97,10 @@ def test_a_corrected_copy_of_the_real_excel_tool_reads_back_as_the_review(opened
     name, data, _ = desk.download("copy", input=desk.input, suffix=".xlsm")
     again = audit(write(name, data)).records[1]
     assert again.possible["D1"] == ["high"] and again.verdict == "consistent"
+
+
+def test_repair_writes_a_review_as_a_form_that_holds_her_changes_too(desk, cli, tmp_path):
+    desk.do("depart", desk.number("Trial B"), "D2", "Few were left out.")
+    cli("repair", desk.path, "--output", tmp_path / "fixed.xlsx")
+    summary = audit(tmp_path / "fixed.xlsx").summary
+    assert summary.verdicts == {"consistent": 5} and summary.by_override == 1

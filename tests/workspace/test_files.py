@@ -4,7 +4,8 @@ import pytest
 
 from rulebound import InputError, RuleboundError, audit
 from rulebound.review.format import INPUT
-from rulebound.workspace import holdings, reading
+from rulebound.workspace import holdings
+from rulebound.workspace.questions import questions
 from tests.desk import CODED, EXAMPLES, SECOND, TABLE, Desk
 from tests.reference import record, shared
 
@@ -56,7 +57,7 @@ def test_a_new_review_keeps_all_that_was_read_and_what_could_not_be(opened, writ
 def test_her_answers_on_columns_and_codes_become_a_map_and_her_changes_outlast_them(opened, write):
     path = write("coded.csv", CODED)
     desk = opened(path)
-    asked = reading.questions(desk.file, desk.file.thing(desk.input))
+    asked = questions(desk.file, desk.file.thing(desk.input))
     assert [each.label for each in asked.open_columns] == ["seq_gen", "final"]
     assert [each.text for each in asked.codes] == ["1", "2", "3"]
     assert audit(desk.path).summary.verdicts == {"unreadable": 1}

@@ -4,6 +4,8 @@ import json
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from rulebound.errors import InputError, PackError
 from rulebound.readers.catalogue import Catalogue
 from rulebound.readers.reviews.stored import digest, rename, restored, stored
@@ -14,6 +16,7 @@ from rulebound.records.naming import CONSENSUS, assessor_of
 from rulebound.review.file import PRESENT, ReviewFile
 from rulebound.review.format import (
     INPUT,
+    PACK,
     RECORD,
     REMOVED,
     REPORT,
@@ -60,13 +63,21 @@ class Held(NamedTuple):
 class ReviewReader:
     def __init__(self, file: ReviewFile) -> None:
         self.file, self.shelf = file, Shelf(file)
+        self._made: tuple[list[Thing], dict[int, Held]] = [], {}
 
     def held(self, number: int) -> Held:
         return self._in_context(self.alone(self.file.thing(number, RECORD)), self._has_reports())
 
     def all(self) -> list[Held]:
+        """A record is made again only if it has changed, or a file or a pack has."""
         inputs = {each.number: each for each in self.file.things(INPUT)}
-        found = {each.number: self.alone(each, inputs.get(each.input)) for each in self.file.things(RECORD)}
+        setting, found = [*inputs.values(), *self.file.things(PACK)], {}
+        made = self._made[1] if self._made[0] == setting else {}
+        for each in self.file.things(RECORD):
+            known = made.get(each.number)
+            is_same = known and known.thing == each and not known.base.of
+            found[each.number] = known if known and is_same else self.alone(each, inputs.get(each.input))
+        self._made = setting, found
         has_reports = self._has_reports()
         return [self._in_context(each, has_reports, found) for each in found.values()]
 
@@ -148,6 +159,7 @@ class ReviewReader:
         record, number = held.item, held.thing.marks.report
         if not isinstance(record, Record):
             return held
+        record = replace(record)
         if held.base.duplicate_of and not held.thing.marks.detail:
             twins = self.file.named(held.thing.input, held.base.duplicate_of)
             if any(not each.marks.detail for each in twins):
@@ -162,8 +174,8 @@ class ReviewReader:
         report = report if report and report.is_present else None
         if has_reports:
             record.sources = Linked(self.shelf, report)
-            record.meta |= {"source": report.name} if report else {}
-        return held._replace(report=report)
+            record.meta = record.meta | ({"source": report.name} if report else {})
+        return held._replace(item=record, report=report)
 
 
 def _has_pack_of(held: Held, record: Record) -> bool:

@@ -68,7 +68,8 @@ def corrected(
     """`suffix` names the kind of copy. Where that is the file's own kind, nothing but the repaired cells differs."""
     records = [as_assessment(item) for item, _ in repaired if isinstance(item, Record)]
     edits = list(_edits(repaired, Habits(records)))
-    if not any(each.cells for each in records):
+    # A review's records know their cells, but have outgrown their table.
+    if not any(each.cells and each.table for each in records):
         return Copy(_as_form(repaired, edits, suffix), edits)
     edits = [each if each.cell else each._replace(state=_NO_CELL) for each in edits]
     changes = {each.cell: each for each in edits if each.cell}

@@ -35,6 +35,9 @@ class Workers:
 
     def __exit__(self, *_: object) -> None:
         if self._pool:
+            # A shutdown alone would wait for a request that nobody waits for any more.
+            for worker in multiprocessing.active_children():
+                worker.kill()
             self._pool.shutdown(cancel_futures=True)
 
     async def run(self, job: Job, body: bytes, *options: Option) -> bytes:

@@ -24,9 +24,10 @@ from rulebound.servers.pages.pages import Pages, number_in
 from rulebound.wording import excerpt, printable
 from rulebound.workspace import files
 from rulebound.workspace.actions import Asked, act
-from rulebound.workspace.downloads import Wanted, download
+from rulebound.workspace.downloads import download
 from rulebound.workspace.glance import next_needing_attention
 from rulebound.workspace.space import Workspace
+from rulebound.workspace.writers import Wanted
 
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self';"

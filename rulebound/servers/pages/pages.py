@@ -18,7 +18,7 @@ from rulebound.review import log
 from rulebound.review.format import INPUT, REPORT
 from rulebound.rules.sources import DEFAULT
 from rulebound.wording import excerpt, plural
-from rulebound.workspace import consensus, copies, files, glance, holdings, reading, records
+from rulebound.workspace import consensus, copies, files, glance, holdings, questions, records
 from rulebound.workspace.downloads import OFFERS
 from rulebound.workspace.space import Workspace
 
@@ -93,7 +93,7 @@ class Pages:
 
     def _packs(self) -> dict[str, Any]:
         latest = next((each.rules_key for each in reversed(self.space.records()) if each.rules_key), DEFAULT)
-        return {"packs": reading.pack_choices(self.file), "usual_pack": self.rules or latest}
+        return {"packs": questions.pack_choices(self.file), "usual_pack": self.rules or latest}
 
     def results(self, request: Request) -> dict[str, Any] | str:
         query, inputs = request.query_params, holdings.inputs(self.space)
@@ -130,7 +130,7 @@ class Pages:
             "obstacles": records.obstacles(checked, form),
             "neighbours": self.file.neighbours(held.thing),
             "reports": self.file.names(REPORT),
-            "packs": reading.pack_choices(self.file, record),
+            "packs": questions.pack_choices(self.file, record),
             "steps": self._steps(number, 0, _RECENT),
             "to_undo": log.to_undo(self.file, number),
         }
@@ -160,8 +160,8 @@ class Pages:
             if each.thing.number == number:
                 return {
                     "input": each,
-                    "asked": reading.questions(self.file, each.thing),
-                    "packs": reading.pack_choices(self.file),
+                    "asked": questions.questions(self.file, each.thing),
+                    "packs": questions.pack_choices(self.file),
                     "shows_all": "all" in request.query_params,
                 }
         return "/files"

@@ -7,7 +7,6 @@ let fading;
 // Good news fades. Bad news, and news that must be read, stays.
 export function say(text, isBad = false, stays = isBad) {
   clearTimeout(fading);
-  one("said").hidden = !text;
   one("said").className = isBad ? "bad" : "";
   one("again").hidden = true;
   one("status").textContent = text;
