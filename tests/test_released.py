@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 
 from rulebound import Repair, Report, audit
+from tests.desk import Desk
+from tests.workspace.sample_review import contents
 
 RELEASED = Path(__file__).parent / "released"
 # tests/agents/test_run_logs.py replays the run logs. A folder without a report has only those.
@@ -49,3 +51,17 @@ def test_records_of_packs_in_format_2_keep_their_verdicts():
     for name in ("numbers", "document"):
         report = audit(RELEASED / "2" / f"{name}.jsonl", str(RELEASED / "2" / f"{name}.dl"))
         assert [each.verdict for each in report.records] == ["consistent", "inconsistent", "incomplete"]
+
+
+@pytest.mark.parametrize("path", sorted(RELEASED.glob("*/*.review")), ids=lambda each: each.parent.name)
+def test_a_review_opens_whole_with_its_sign_offs_and_can_be_worked_on(path, write):
+    desk = Desk(write("work.review", path.read_bytes()))
+    stored = json.loads(path.with_suffix(".review.json").read_text())
+    assert holds(contents(desk), stored)
+    assert sum("signed_off" in each.get("meta", {}) for each in stored["records"]) == 3
+    number = desk.number("Trial C", "one")
+    desk.do("set", number, "3.1", "N")
+    assert desk.values(number, "3.3", "D3") == ["PY", "some_concerns"]
+    while desk.checked(number).held.thing.marks.value:
+        desk.undo()
+    assert desk.values(number, "3.1", "3.3") == ["N", "PY"] and len(desk.space.records()) == 13

@@ -90,6 +90,9 @@ class Summary(PublicModel):
     models: dict[str, int] = {}
     by_override: int = 0
     """So many of the consistent records are consistent only by an override."""
+    model_checked: int = 0
+    """A person has signed off so many records that a model made."""
+    signed_departures: int = 0
     gold: dict[str, Any] | None = None
 
 

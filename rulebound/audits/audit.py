@@ -9,7 +9,7 @@ from rulebound.audits.notices import Notices
 from rulebound.audits.tally import Tally
 from rulebound.checks.checked import Checked
 from rulebound.checks.checkers import checker_for
-from rulebound.checks.counts import BY_FILE, BY_MODEL, group_of, model_counts
+from rulebound.checks.counts import BY_FILE, BY_MODEL, group_of, model_counts, signed_departures
 from rulebound.checks.findings import KEEP_ANSWERS, LEVELS, OFFICIAL, Result, require_profile, unreadable
 from rulebound.checks.protocol import Checker, LineChecker
 from rulebound.ontology.opening import GraphSource, graph_source
@@ -72,6 +72,7 @@ class Audit:
             else:
                 checked = self._checker(item.rules).check(item)
             result, scores = checked.result(item, self.profile), checked.counts + model_counts(item.meta)
+            scores += signed_departures(item.meta, (each.code for each in result.findings))
             self.tally.note_pack(item.rules)
         self.tally.add(group_of(self.by, item.file, item.meta), result, scores)
         return Audited(item, result)

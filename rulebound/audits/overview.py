@@ -9,7 +9,7 @@ from rulebound.audits.consensus import settled
 from rulebound.checks.findings import EVIDENTIAL, Finding
 from rulebound.records import LoadedPack, Record
 from rulebound.records.assessment import as_assessment
-from rulebound.records.naming import assessor_of
+from rulebound.records.naming import MODEL_CHECKED, assessor_of
 
 MAX_LIGHTS, MAX_KEPT = 500, 20_000
 
@@ -48,7 +48,8 @@ class Overview:
             item = entry.item
             if self.review is not None:
                 self.review.append(entry)
-                is_foreign = item.meta.get("model") or (isinstance(item, Record) and not item.stated)
+                is_models = item.meta.get("model") and MODEL_CHECKED not in item.meta
+                is_foreign = is_models or (isinstance(item, Record) and not item.stated)
                 if is_foreign or len(self.review) > MAX_KEPT:
                     self.review = None
             if isinstance(item, Record):

@@ -1,7 +1,9 @@
 """Each record adds counts to an audit, from which all its figures are worked out at the end."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
+
+from rulebound.records.naming import MODEL_CHECKED, SIGNED
 
 Count = tuple[str, ...]
 """A count is named by a path of words that starts with what is measured, such as ("lf", "D1", "hit")."""
@@ -27,7 +29,14 @@ def group_of(by: str | None, file: str, meta: Mapping[str, Any]) -> str:
 
 def model_counts(meta: Mapping[str, Any]) -> list[Count]:
     """A record may name the language model that made it."""
-    return [("model", str(meta["model"]))] if meta.get("model") else []
+    if not meta.get("model"):
+        return []
+    return [("model", str(meta["model"])), *([(MODEL_CHECKED,)] if meta.get(MODEL_CHECKED) is True else [])]
+
+
+def signed_departures(meta: Mapping[str, Any], codes: Iterable[str]) -> list[Count]:
+    """To sign a record off confirms its departures."""
+    return [("signed_departures",) for each in codes if each == "override"] if meta.get(SIGNED) else []
 
 
 def override_counts(verdict: str, codes: list[str]) -> list[Count]:

@@ -32,7 +32,7 @@ _REFUSED = {
     b"RDX2\n": f"it is an R data file, {_AS_CSV}",
     b"RDX3\n": f"it is an R data file, {_AS_CSV}",
     b"X\n\0\0\0": f"it is an R data file, {_AS_CSV}",
-    b"SQLite format 3": f"it is an SQLite database, {_AS_CSV}",
+    b"SQLite format 3": "it is an SQLite database, but no rulebound review. Save its table as CSV or .xlsx.",
     b"\0\1\0\0Standard ": f"it is an Access database, {_AS_CSV}",
     b"ARROW1": "it is an Arrow file, which is not read. Save it as Parquet or JSON Lines.",
     b"\x89PNG": "it is a PNG image, not a set of assessments.",

@@ -32,6 +32,13 @@ class Assessment(Record, kw_only=True):
     differs: tuple[tuple[str, str, str], ...] = ()
     """It has each question on which another result of the study differs, with that result's answer and place."""
     table: Table | None = None
+    was_in_table: bool = False
+    """A review keeps its records without their tables."""
+
+    @property
+    def is_in_table(self) -> bool:
+        """A table, like a form, has a place for each value, so one that is empty was not left out."""
+        return self.table is not None or self.was_in_table
 
     def put(self, subject: str, text: str | None, cell: Cell | None = None) -> None:
         """Reads an answer or a judgement, and keeps it."""

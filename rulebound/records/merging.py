@@ -37,9 +37,10 @@ def merged(final: Assessment | None, own: Sequence[Assessment]) -> tuple[Assessm
         evidence |= {id_: cited for id_, cited in each.evidence.items() if id_ in alike}
     weight = (final and agreed_weight([final])) or agreed_weight(own)
     meta = {key: value for key, value in base.meta.items() if key not in ("group", "assessor")}
-    meta |= {BEFORE: {assessor_of(each): each.stated for each in own}} | (
-        {"weight": weight} if weight else {}
-    )
+    # A consensus that was begun in a review knows what each had said by then, whatever they changed later.
+    earlier = final.meta.get(BEFORE) if final else None
+    meta[BEFORE] = earlier if _is_judgements(earlier) else {assessor_of(each): each.stated for each in own}
+    meta |= {"weight": weight} if weight else {}
     record = replace(
         base,
         id=result_id(base),
@@ -61,3 +62,10 @@ def _has_own_answers(final: Assessment, subject: str) -> bool:
         return False
     always = [each for each in pack.inputs(pack.questions[subject].domain) if not pack.asking(each.id)]
     return all(final.value(each.id).read not in (BLANK, NA) for each in always)
+
+
+def _is_judgements(given: object) -> bool:
+    sides = list(given.values()) if isinstance(given, dict) else []
+    return bool(sides) and all(
+        isinstance(each, dict) and all(isinstance(one, str) for one in each.values()) for each in sides
+    )

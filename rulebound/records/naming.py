@@ -5,7 +5,9 @@ from collections.abc import Iterable
 
 from rulebound.records.record import Record
 
-CONSENSUS = "Consensus"
+CONSENSUS, UNNAMED_MODEL = "Consensus", "unnamed"
+SIGNED, MODEL_CHECKED = "signed_off", "model_checked"
+"""A review puts these in `meta`: who signed the record off and when; and, for a model's, whether anyone has."""
 _SETTLED = re.compile(r"\b(?:consensus|final|agreed|adjudicated|reconciled|resolved)\b", re.IGNORECASE)
 
 

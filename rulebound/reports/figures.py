@@ -71,8 +71,9 @@ def in_words(name: str) -> str:
 
 def departures(summary: dict[str, Any]) -> str:
     """The rules cannot tell a good reason from a poor one, so a person must read each."""
-    if not (count := summary["findings"].get("override")):
-        return ""
+    signed = summary.get("signed_departures", 0)
+    if not (count := summary["findings"].get("override", 0) - signed):
+        return f"Signed off: {plural(signed, 'departure')} from the algorithm." if signed else ""
     waiting = (
         f"{plural(count, 'departure')} from the algorithm {'awaits' if count == 1 else 'await'} confirmation"
     )

@@ -8,6 +8,7 @@ from rulebound.audits.audit import Audited
 from rulebound.audits.overview import Overview
 from rulebound.checks.feedback import record_noun
 from rulebound.records import LoadedPack
+from rulebound.records.naming import UNNAMED_MODEL
 from rulebound.reports.assessment_methods import assessment_sentences, published
 from rulebound.reports.figures import not_checked
 from rulebound.reports.json import Summary
@@ -47,10 +48,11 @@ def methods_paragraph(
         f" under its {report['profile']} profile, against {against}.",
     ]
     if models := summary.get("models"):
-        made = listed([f"{name} ({count:,})" for name, count in models.items()])
-        sentences.append(
-            f"The records name the language {'models' if len(models) > 1 else 'model'} {made} as their assessor."
-        )
+        sentences.append(_made_by(models))
+        if checked := summary.get("model_checked"):
+            sentences.append(
+                f"A person checked and signed off {checked:,} of those {sum(models.values()):,}."
+            )
     else:
         sentences.append("The records name no language model as their assessor.")
     sentences.append(_models_used(report.get("support")))
@@ -84,6 +86,15 @@ def _cited(pack: Pack, digest: str, is_described: bool) -> str:
     elif is_described:
         source = ""
     return f"{pack.name} ({'; '.join(filter(None, (source, digest[:19])))})"
+
+
+def _made_by(models: dict[str, int]) -> str:
+    if models.keys() == {UNNAMED_MODEL}:
+        return f"A language model, which the records do not name, was the assessor of {models[UNNAMED_MODEL]:,} of them."
+    made = listed([f"{name} ({count:,})" for name, count in models.items()])
+    return (
+        f"The records name the language {'models' if len(models) > 1 else 'model'} {made} as their assessor."
+    )
 
 
 def _models_used(support: str | None) -> str:

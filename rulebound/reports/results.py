@@ -86,7 +86,10 @@ def support(record: Assessment, subject: str) -> list[str]:
     """Gives the assessor's words and quotes on one question or judgement, a paragraph each."""
     reason = record.reasons.get(subject, "")
     quotes = record.evidence[subject].quotes if subject in record.evidence else []
-    return [*filter(None, [reason]), *(f'Quote: "{each}"' for each in quotes if each and each not in reason)]
+    marked = (
+        each if each.startswith(('"', "“")) else f'"{each}"' for each in quotes if each and each not in reason
+    )
+    return [*filter(None, [reason]), *(f"Quote: {each}" for each in marked)]
 
 
 def remarks(record: Assessment, subject: str) -> list[str]:

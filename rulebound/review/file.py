@@ -31,6 +31,7 @@ class ReviewFile:
         if {sql for (sql,) in self.rows("SELECT sql FROM sqlite_master")} != set(format.SCHEMA):
             raise InputError("the review is damaged: its tables are not those of its format.")
         self.id: str = self.value("SELECT id FROM about") or ""
+        self.path: str = self.rows("PRAGMA database_list")[0][2]
 
     @classmethod
     def open(cls, path: str) -> Self:

@@ -121,6 +121,8 @@ class Marks(Struct):
     """A person has said that these unread parts do not belong to the record."""
     report: int | None = None
     """It is 0 where a person has said that the record has no report."""
+    consensus: int | None = None
+    """This consensus was begun from the record."""
     signed: Signature | None = None
 
 

@@ -1,6 +1,8 @@
 """A review names a shipped pack, and keeps the text of any other, so that it opens on another machine."""
 
 import os
+from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
 
 from rulebound.errors import PackError
@@ -29,11 +31,33 @@ def kept_packs(file: ReviewFile) -> list[str]:
     return [each.name for each in file.things(PACK) if each.marks.pack]
 
 
+def outdated_packs(file: ReviewFile) -> Iterator[str]:
+    """Names each kept pack whose files are still where they were given, and now say something else."""
+    kept: dict[str, list[list[tuple[str, str]]]] = {}
+    for pack in filter(None, (each.marks.pack for each in file.things(PACK))):
+        kept.setdefault(pack.reference, []).append(pack.files)
+    for reference, texts in kept.items():
+        with suppress(PackError):
+            if (
+                reference.endswith(".dl")
+                and os.path.isfile(reference)
+                and _own_files(loaded_pack(reference)) not in texts
+            ):
+                yield reference
+
+
+def signed_rules(key: str, rules: LoadedPack) -> str:
+    """A signature lapses when a user's pack is edited, but not when a release rewords a shipped one."""
+    return "\0".join([key, *(text for _, text in _own_files(rules))])
+
+
+def _own_files(rules: LoadedPack) -> list[tuple[str, str]]:
+    return [(os.path.basename(path), text) for path, text in rules.pack.files.items() if not is_shipped(path)]
+
+
 def keep(step: Step, rules: LoadedPack) -> str:
     """Gives the pack's key. A newer text of a kept pack takes the place of the older."""
-    files = [
-        (os.path.basename(path), text) for path, text in rules.pack.files.items() if not is_shipped(path)
-    ]
+    files = _own_files(rules)
     if not files:
         return rules.pack.name
     key = OWN + rules.pack.name

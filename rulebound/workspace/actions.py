@@ -6,7 +6,7 @@ from typing import NamedTuple
 from rulebound.errors import RuleboundError
 from rulebound.review.log import Author, Step
 from rulebound.wording import excerpt
-from rulebound.workspace import answering, consensus, fields, files, reading, records
+from rulebound.workspace import answering, deciding, fields, files, reading, records
 from rulebound.workspace.edit import Edit
 from rulebound.workspace.records import shape_of
 from rulebound.workspace.space import Workspace
@@ -61,6 +61,11 @@ _ON_A_RECORD: dict[str, Callable[[Edit, str, str], None]] = {
     "sign": lambda edit, *_: records.sign_off(edit),
     "remove-record": lambda edit, *_: records.remove(edit),
 }
+_ON_A_PAIR: dict[str, Callable[[Workspace, Step, int, str, str], None]] = {
+    "decide": deciding.decide,
+    "side": deciding.take_side,
+    "agree": deciding.agree,
+}
 _ON_THE_REVIEW: dict[str, Callable[[Step, int, str, str], None]] = {
     "column": reading.set_column,
     "code": reading.set_code,
@@ -85,8 +90,8 @@ def act(space: Workspace, author: Author, asked: Asked) -> Done:
             _ON_A_RECORD[action](Edit(space, step, number), subject, text)
         elif action in _ON_THE_REVIEW:
             _ON_THE_REVIEW[action](step, number, subject, text)
-        elif action == "decide":
-            consensus.decide(space, step, number, subject, text)
+        elif action in _ON_A_PAIR:
+            _ON_A_PAIR[action](space, step, number, subject, text)
         elif action == "add-record":
             added = records.add(space, step, asked.details.get("rules", ""), asked.details)
         else:

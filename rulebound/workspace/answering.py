@@ -6,6 +6,7 @@ from rulebound.checks.courses import Course
 from rulebound.errors import RuleboundError
 from rulebound.readers.reviews.reader import Held
 from rulebound.records import BLANK, INVALID, Assessment, Evidence, Record
+from rulebound.records.amounts import PAIR
 from rulebound.records.assessment import as_assessment
 from rulebound.records.spellings import is_reason
 from rulebound.rules.describe import expects
@@ -19,6 +20,11 @@ MAX_QUOTES = 50
 
 def set_value(edit: Edit, id_: str, text: str) -> None:
     record, subject = _record(edit), _subject(edit, id_)
+    if subject.over and (pair := PAIR.match(text)):
+        set_value(edit, subject.over, text[pair.start(2) :])
+        set_value(edit, id_, pair[1])
+        edit.say(f"{id_} over {subject.over} is {excerpt(text)}")
+        return
     said = record.rules.spellings.said(id_, text)
     if said.value == INVALID:
         raise RuleboundError(
@@ -32,6 +38,9 @@ def set_value(edit: Edit, id_: str, text: str) -> None:
     asked, derived = _course(edit).asked, _derived(edit)
     edit.mark("aside", None, id_)
     _put(edit, id_, text)
+    if said.value != record.value(id_).read and id_ in record.overrides:
+        # It was the reason for another judgement.
+        set_departure(edit, id_, "")
     followed = [*_skip_and_ask(edit, asked), *_follow(edit, derived, id_)]
     edit.say("; ".join([f"{title(subject)} is {excerpt(shown(_record(edit), id_)) or 'blank'}", *followed]))
 
@@ -124,6 +133,10 @@ def _put(edit: Edit, id_: str, text: str | None, why: str = "") -> None:
     after.put(id_, text if text is not None or base is None else base.written)
     name = title(_subject(edit, id_)) + (f" ({why})" if why else "")
     edit.mark("value", text, id_, name, shown(record, id_), shown(after, id_))
+    # A model argued for its own value, so its words must not be printed beside another.
+    is_other = text is not None and after.value(id_).read not in (record.value(id_).read, NA)
+    if edit.held.is_models and is_other and id_ not in edit.held.thing.marks.reason:
+        set_support(edit, id_, "")
 
 
 def _skip_and_ask(edit: Edit, before: dict[str, bool | None]) -> list[str]:

@@ -10,6 +10,7 @@ from rulebound.checks.courses import Grounds
 from rulebound.checks.evidence import evidence_of
 from rulebound.checks.findings import Finding, Quote
 from rulebound.errors import InputError
+from rulebound.readers.reviews.reader import Held
 from rulebound.records import BLANK, Assessment, Evidence
 from rulebound.records.assessment import as_assessment
 from rulebound.records.record import Record
@@ -44,6 +45,7 @@ def assessment_form(verifier: Verifier, checked: Checked, item: Record) -> Form:
             is_lacking=id_ in lacking,
             is_models=is_unconfirmed(held, record, id_),
             support=record.reasons.get(id_, ""),
+            supported=_supported(held, record, id_),
             quotes=list(_cited(record, id_, cited.get(id_, Evidence()), result.quotes)),
             is_judgement=not subject.domain,
         )
@@ -90,6 +92,13 @@ def assessment_form(verifier: Verifier, checked: Checked, item: Record) -> Form:
     ]
     form.place(dict(homes), findings, proposals)
     return form
+
+
+def _supported(held: Held, record: Assessment, id_: str) -> str:
+    if id_ not in record.reasons or id_ in held.thing.marks.reason or id_ not in held.base.values:
+        return ""
+    before = held.base.values[id_].written or ""
+    return before if record.rules.spellings.meaning(id_, before) != record.value(id_).read else ""
 
 
 def _heading(judged: Subject) -> str:

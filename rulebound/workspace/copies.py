@@ -6,10 +6,11 @@ from rulebound.checks.proposals import Repair, change
 from rulebound.errors import InputError
 from rulebound.files.text import log_notice
 from rulebound.readers.json_lines import decoded
-from rulebound.records import Notice, Record, Unreadable
+from rulebound.records import Notice, Record, Unreadable, Value
 from rulebound.records.assessment import as_assessment
 from rulebound.reports.copies.corrected import CHANGED, TEXTS, WORKBOOKS, Copy, corrected
 from rulebound.review.format import Thing
+from rulebound.rules.tree import Subject
 from rulebound.wording import named, plural
 from rulebound.workspace.rereading import by_place, catalogue_for, earlier_records, reading
 from rulebound.workspace.space import Workspace
@@ -56,6 +57,11 @@ def corrected_copy(space: Workspace, input_: Thing, suffix: str) -> Copy:
             named(names, len(names), 5),
             f"The copy lacks your changes to {words}. The annotated workbook has them.",
         )
+    if any(each.cell and each.cell.sheet for each in copy.edits):
+        log_notice(
+            input_.name,
+            "Columns and sheets that repeat or work out a changed value, such as an algorithm's, still have the old one.",
+        )
     if count := sum(each.state != CHANGED for each in copy.edits):
         log_notice(
             input_.name,
@@ -75,7 +81,18 @@ def _differences(read: Record | Unreadable, now: Record | Unreadable) -> Repair:
         for id_, subject in as_assessment(read).rules.pack.subjects.items():
             before, after = read.value(id_), now.value(id_)
             if before.read != after.read and id_ in now.values:
-                changes.append(
-                    change(id_, before.written, after.read if subject.is_choice else after.written)
-                )
+                changes.append(change(id_, before.written, _text(subject, before, after)))
     return Repair(id=read.id, where=read.where, changes=changes, questions=[], verdict="", record=None)
+
+
+def _text(subject: Subject, before: Value, after: Value) -> str:
+    """A bare number was typed in the pack's unit, and the file's column may have another."""
+    if subject.is_choice or not after.is_valid:
+        return after.read if after.is_valid else ""
+    unit = subject.number.unit if subject.number and subject.number.units and not subject.many else ""
+    is_bare, was_bare = (not any(map(str.isalpha, each.written or "")) for each in (after, before))
+    return (
+        f"{after.written} {unit}"
+        if unit and is_bare and not (was_bare and before.is_valid)
+        else after.written or ""
+    )

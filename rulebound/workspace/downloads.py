@@ -18,6 +18,16 @@ from rulebound.workspace.reading import saved_map
 from rulebound.workspace.space import Workspace
 from rulebound.workspace.writers import Wanted
 
+_ON_THE_PAGE = {
+    "See rulebound compare.": "Decide them under Consensus.",
+    "Write .jsonl instead.": 'Download "Records" instead.',
+    "This takes assessments with": "Choose an instrument above. This takes assessments with",
+    "Export them apart.": "Choose an instrument above.",
+    "see --outcome.": "choose an outcome above.",
+    "--plots draws all": "the figures here have all",
+}
+"""A writer's advice names the command line's way."""
+
 
 class Download(NamedTuple):
     name: str
@@ -38,10 +48,19 @@ def download(space: Workspace, key: str, wanted: Wanted) -> Download:
     if offer is None:
         raise RuleboundError(f'There is no download "{excerpt(key)}".')
     with gathering_notices() as notices:
-        data = b"".join(offer.write(space, wanted))
+        try:
+            data = b"".join(offer.write(space, wanted))
+        except RuleboundError as error:
+            raise type(error)(_for_the_page(str(error))) from None
     name = writers.input_of(space, wanted).name if wanted.input else space.name.removesuffix(SUFFIX)
     stem = os.path.splitext(os.path.basename(name))[0]
-    return Download(stem + offer.ending.format(suffix=wanted.suffix), data, list(notices))
+    return Download(stem + offer.ending.format(suffix=wanted.suffix), data, list(map(_for_the_page, notices)))
+
+
+def _for_the_page(notice: str) -> str:
+    for ours, instead in _ON_THE_PAGE.items():
+        notice = notice.replace(ours, instead)
+    return notice
 
 
 def _of_audit(name: str, label: str, ending: str, about: str = "") -> dict[str, Offer]:

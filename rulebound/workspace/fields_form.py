@@ -5,6 +5,7 @@ import json
 from rulebound.api.verifier import Verifier
 from rulebound.checks.evidence import quotes_of
 from rulebound.records import Record
+from rulebound.records.answer import CONCLUSION, entities_of
 from rulebound.reports.repairs import changed_value
 from rulebound.rules.describe import in_words
 from rulebound.rules.fields import placed
@@ -36,6 +37,9 @@ def fields_form(verifier: Verifier, checked: Checked, record: Record) -> Form:
             homes |= dict.fromkeys((in_findings, str(id_)), sections[place])
         elif spot.is_list:
             sections[spot.holder].lists[place] = spoken(str(spot.keys[-1]))
+    # A finding on one member of a listed answer, such as a2, stands at the answer.
+    if CONCLUSION in homes:
+        homes = {each.id: homes[CONCLUSION] for each in entities_of(record.as_read().get(CONCLUSION))} | homes
     form.sections = list(sections.values())
     found = {(each.subject, each.quote): each for each in result.quotes}
     for subject, text in quotes_of(record):

@@ -54,6 +54,8 @@ class Control(Remarks):
     """A model gave the value, and no person has confirmed or changed it."""
     support: str | None = None
     """It is None where the record has no place for support or quotes."""
+    supported: str = ""
+    """The support was written for this value, which has since been changed."""
     is_member: bool = False
     is_judgement: bool = False
     gives: list[str] = field(default_factory=list)

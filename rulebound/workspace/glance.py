@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from rulebound.checks.findings import VERDICTS
-from rulebound.records import Record
+from rulebound.records import Record, Unreadable
 from rulebound.records.naming import assessor_of, study_and_outcome
 from rulebound.reports.judgement_plots import Look, Painter, Style
 from rulebound.reports.judgements import columns
@@ -22,7 +22,7 @@ STATES = {
     "signed": "signed off",
     "unsigned": "not signed off",
 }
-UNNAMED = "(none)"
+UNNAMED, NOT_READ = "(none)", "Not read"
 _SEVERITIES = ("error", "warning", "note")
 
 
@@ -50,6 +50,13 @@ class Row(NamedTuple):
     assessor: str
     lights: list[Light]
     conclusion: str
+
+    @property
+    def lacks_answers(self) -> bool:
+        """Its pack has questions, but it has only judgements, so little could be checked."""
+        record = self.checked.held.item
+        is_asked = isinstance(record, Record) and record.rules.pack.questions
+        return bool(is_asked) and "atomic" not in self.checked.result.checked
 
 
 class Table(NamedTuple):
@@ -86,8 +93,8 @@ def glance(space: Workspace, filters: Filters, page: int = 1) -> Glance:
         tables=[_table(*each) for each in groupby(matching[(page - 1) * PAGE : page * PAGE], _instrument)],
         verdicts={each: counts[each] for each in VERDICTS if counts[each]},
         choices={
-            "outcome": sorted({each.outcome or UNNAMED for each in rows}, key=str.casefold),
-            "assessor": sorted({each.assessor or UNNAMED for each in rows}, key=str.casefold),
+            "outcome": distinct(each.outcome or UNNAMED for each in rows),
+            "assessor": distinct(each.assessor or UNNAMED for each in rows),
         },
         total=len(rows),
         matching=len(matching),
@@ -96,6 +103,11 @@ def glance(space: Workspace, filters: Filters, page: int = 1) -> Glance:
         page=page,
         pages=pages,
     )
+
+
+def distinct(names: Iterable[str]) -> list[str]:
+    """Names that differ only in case are one."""
+    return sorted({each.casefold(): each for each in names}.values(), key=str.casefold)
 
 
 def next_needing_attention(space: Workspace, after: int) -> int | None:
@@ -119,9 +131,15 @@ def _row(checked: Checked) -> Row:
     return Row(checked, *study_and_outcome(record), assessor_of(record), [], conclusion)
 
 
+def instrument_of(item: Record | Unreadable) -> str:
+    """The variants of an instrument are one, since one table can hold their judgements."""
+    if isinstance(item, Unreadable):
+        return NOT_READ
+    return item.rules.pack.lineage[0] if item.stated else item.rules.pack.name
+
+
 def _instrument(row: Row) -> str:
-    record = row.checked.held.item
-    return record.rules.pack.lineage[0] if isinstance(record, Record) else "Not read"
+    return instrument_of(row.checked.held.item)
 
 
 def _result(row: Row) -> str:
@@ -138,8 +156,8 @@ def _matches(row: Row, filters: Filters) -> bool:
         "unsigned": not held.signed,
     }
     return (
-        filters.outcome in ("", row.outcome or UNNAMED)
-        and filters.assessor in ("", row.assessor or UNNAMED)
+        filters.outcome.casefold() in ("", (row.outcome or UNNAMED).casefold())
+        and filters.assessor.casefold() in ("", (row.assessor or UNNAMED).casefold())
         and filters.verdict in ("", row.checked.result.verdict)
         and states.get(filters.state, True)
         and filters.search.strip().casefold() in held.name.casefold()

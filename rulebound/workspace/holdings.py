@@ -6,9 +6,10 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from rulebound.audits.summary import summary_of
-from rulebound.records import INVALID, Record
+from rulebound.records import INVALID, Notice, Record
 from rulebound.review.format import INPUT, REPORT, StoredFile, Thing, decoded
-from rulebound.wording import plural
+from rulebound.wording import named, plural
+from rulebound.workspace.consensus import pairs
 from rulebound.workspace.space import Workspace
 
 
@@ -66,3 +67,13 @@ def advice(space: Workspace) -> list[str]:
         each["message"].replace("give --rules", "choose under Files the rules")
         for each in summary_of(audit)["notices"]
     ]
+
+
+def cautions(space: Workspace) -> list[Notice]:
+    """Whoever takes a download should know these."""
+    records = space.records()
+    found, (paired, alone) = list(space.reader.cautions(records)), pairs(records)
+    if paired and (names := [each.name for each in alone]):
+        said = f"With one assessor only, and so each a result of its own: {plural(len(names), 'assessment')}."
+        found.append(Notice(named(names, len(names), 5), said))
+    return found

@@ -16,7 +16,7 @@ from rulebound.review import format
 from rulebound.review.file import ReviewFile
 from rulebound.review.format import INPUT, REPORT, SUFFIX, Thing
 from rulebound.review.log import Author, Said, Step
-from rulebound.review.packs import keep
+from rulebound.review.packs import keep, outdated_packs
 from rulebound.wording import named, plural
 from rulebound.workspace import files, reading
 from rulebound.workspace.linking import link, link_by_name
@@ -88,6 +88,14 @@ def take_in(space: Workspace, author: Author, paths: Sequence[str], rules: str |
         step.what = (
             f"Added {named(added, len(added), 3)}" if added else "Took the pack or the map that was given"
         )
+    space.warnings += [
+        f"{each} has changed since the review kept it. To follow its new rules, give it with --rules."
+        for each in outdated_packs(space.file)
+    ]
+    if not os.access(path := space.file.path, os.W_OK) or not os.access(os.path.dirname(path), os.W_OK):
+        space.warnings.append(
+            "The review or its folder is read-only, so you can look and download, but not save."
+        )
     return key
 
 
@@ -130,9 +138,7 @@ def _add(
 ) -> list[str]:
     if known and files.digest_of(known) == files.digest(data):
         return []
-    if known and (
-        any(map(is_worked_on, space.file.records_of(known.number))) or _has_consensus(space, known)
-    ):
+    if known and any(map(is_worked_on, space.file.records_of(known.number))):
         space.warnings.append(
             f"{name} has changed since the review read it. The review keeps what it read, with your work on that."
             " To start anew from the file, give --review and a new name."
@@ -147,11 +153,6 @@ def _add(
         step.mark(number, "assessor", known.marks.assessor or None, Said(name))
         step.mark(number, "by_model", known.marks.by_model, Said(name))
     return [name]
-
-
-def _has_consensus(space: Workspace, input_: Thing) -> bool:
-    numbers = {each.number for each in space.file.records_of(input_.number)}
-    return any(numbers.intersection(each.base.of) for each in space.reader.all())
 
 
 def _read_as_told(step: Step, input_: Thing, key: str, map_: dict[str, Any] | None) -> None:

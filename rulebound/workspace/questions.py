@@ -77,6 +77,12 @@ def pack_choices(file: ReviewFile, record: Record | None = None) -> Options:
     return {key: key.removeprefix(OWN) for key in (*own, *names)}
 
 
+def form_choices(file: ReviewFile) -> Options:
+    """Only assessments have a workbook to fill in."""
+    packs = {key: outline(key) if key in shipped() else pack_of(file, key).pack for key in pack_choices(file)}
+    return {key: each.name for key, each in packs.items() if each.judged}
+
+
 @cache
 def _shipped() -> list[str]:
     return [each for each in record_packs() if each in shipped()]

@@ -9,7 +9,7 @@ from rulebound.errors import RuleboundError
 from rulebound.readers.reviews.reader import Held
 from rulebound.readers.reviews.stored import digest
 from rulebound.records import LoadedPack, Record, Unreadable
-from rulebound.records.naming import assessor_of, study_and_outcome
+from rulebound.records.naming import assessor_of, result_id, study_and_outcome
 from rulebound.review.format import RECORD, REMOVED, REPORT, Signature, StoredRecord, StoredValue
 from rulebound.review.log import Conflict, Step
 from rulebound.review.packs import OWN, pack_of
@@ -69,10 +69,14 @@ def add(space: Workspace, step: Step, key: str, details: dict[str, str]) -> int:
             raise RuleboundError(
                 f"{excerpt(id_)} is in the review already. Name another outcome or assessor."
             )
+    # Assessments are paired by their id, which a file need not have made of the study and the outcome.
+    result = {name: given[name] for name in DETAILS[:2]}
+    same = (each.item for each in others if isinstance(each.item, Record) and _is_namesake(each.item, result))
+    id_ = next(map(result_id, same), id_)
     base = StoredRecord(
         id_, f"entry {step.number}", key, meta={name: each for name, each in given.items() if each}
     )
-    base.values = {subject: StoredValue("") for subject in rules.pack.subjects}
+    base.values, base.in_table = {subject: StoredValue("") for subject in rules.pack.subjects}, True
     base.written = None if rules.pack.judged else fields.blank(rules.pack)
     step.what = f"Added {id_}"
     number = step.add(RECORD, id_, base)
@@ -101,13 +105,31 @@ def set_detail(edit: Edit, name: str, text: str) -> None:
     if name not in DETAILS:
         raise RuleboundError(f'A record has no detail "{excerpt(name)}".')
     before, text = details_of(edit.record)[name], _detail(text)
+    if name == "assessor" and edit.held.base.of:
+        raise RuleboundError("Exports know a consensus by this name, so it stays.")
     if name == "study" and not text:
         raise RuleboundError("Name the study.")
     if text != before:
         edit.mark("detail", text, name, name, before, text)
         if name == "weight" and text and edit.record.weight is None:
             raise RuleboundError(f'The weight is a number such as 12.5, not "{excerpt(text)}".')
-        edit.say(f"the {name} is {text or 'blank'}")
+        partners = _in_consensus_with(edit) if name in DETAILS[:2] else []
+        for number in partners:
+            Edit(edit.space, edit.step, number).mark("detail", text, name, name, before, text)
+        edit.say(
+            f"the {name} is {text or 'blank'}" + ", for both assessors and their consensus" * bool(partners)
+        )
+
+
+def _in_consensus_with(edit: Edit) -> list[int]:
+    """A new name for only one of them would make two results of one."""
+    file, number = edit.space.file, edit.held.thing.marks.consensus or edit.held.number
+    sides = edit.space.reader.held(number).base.of if file.thing(number).is_present else []
+    return [
+        each
+        for each in (*sides, number)
+        if sides and each != edit.held.number and file.thing(each).is_present
+    ]
 
 
 def set_rules(edit: Edit, key: str) -> None:
@@ -118,6 +140,8 @@ def set_rules(edit: Edit, key: str) -> None:
     if isinstance(before.item, Unreadable) and not rules.pack.judged:
         edit.mark("written", fields.blank(rules.pack))
     edit.mark("rules", key, "", "rules", before.rules_key.removeprefix(OWN), rules.pack.name)
+    if isinstance(edit.held.item, Unreadable):
+        raise RuleboundError(f"{rules.pack.name} is for another kind of record.")
     edit.say(f"follows {rules.pack.name}")
 
 

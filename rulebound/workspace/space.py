@@ -23,7 +23,10 @@ class Checked(NamedTuple):
 
     @property
     def needs_attention(self) -> bool:
-        return not self.held.signed and (self.result.verdict != "consistent" or self.held.is_models)
+        if self.held.signed:
+            # A report that was added later may show a quote to be wrong.
+            return self.result.verdict == "inconsistent"
+        return self.result.verdict != "consistent" or self.held.is_models
 
 
 class Workspace:

@@ -3,17 +3,24 @@
 from rulebound.records import BLANK, INVALID, Record
 from rulebound.reports.judgements import label
 from rulebound.rules.tree import NA, OVERALL, Subject
+from rulebound.wording import spoken
 
 
 def title(subject: Subject) -> str:
-    return "Overall" if subject.id == OVERALL else subject.id
+    return "Overall" if subject.id == OVERALL else spoken(subject.id)
 
 
 def value_label(record: Record, id_: str, value: str) -> str:
     """`value` is one of the pack's. A number stays as it is."""
     pack = record.rules.pack
     subject = pack.subjects[id_]
-    return label(pack, subject, value) if value == NA or value in subject.values else value
+    if value != NA and value not in subject.values:
+        return value
+    words = label(pack, subject, value)
+    # A pack's first spelling may be a table's code, such as -1 or true.
+    is_code = not any(map(str.isalpha, words)) or words in ("true", "false")
+    words = spoken(value) if is_code else words
+    return words[:1].upper() + words[1:]
 
 
 def shown(record: Record, id_: str) -> str:

@@ -30,6 +30,8 @@ from rulebound.review import log
 from rulebound.review.format import INPUT, Thing
 from rulebound.review.packs import pack_of
 from rulebound.workspace import consensus, copies
+from rulebound.workspace.glance import NOT_READ, instrument_of
+from rulebound.workspace.holdings import cautions
 from rulebound.workspace.space import Workspace
 
 
@@ -37,6 +39,7 @@ class Wanted(NamedTuple):
     """These narrow a download. None of them is a path."""
 
     outcome: str = ""
+    instrument: str = ""
     colours: str = ""
     marks: str = ""
     suffix: str = ""
@@ -52,9 +55,11 @@ def input_of(space: Workspace, wanted: Wanted) -> Thing:
 
 def _items(space: Workspace, wanted: Wanted) -> Iterable[Streamed]:
     records = space.records()
+    if wanted.instrument:
+        records = [each for each in records if instrument_of(each.item) in (wanted.instrument, NOT_READ)]
     if not records:
         raise InputError("The review holds no record yet.")
-    for each in space.reader.cautions(records):
+    for each in cautions(space):
         log_notice(each.where, each.message)
     items = space.reader.items(records)
     return of_outcome(items, wanted.outcome, space.verifier.catalogue) if wanted.outcome else items
@@ -95,7 +100,14 @@ def stored_records(space: Workspace, wanted: Wanted) -> Iterator[bytes]:
         if isinstance(each, Unreadable):
             log_notice(each.where, "It is unreadable, and so is not among the records.")
         else:
-            yield msgspec.json.encode(each.as_written()) + b"\n"
+            yield msgspec.json.encode(_with_details(each)) + b"\n"
+
+
+def _with_details(record: Record) -> dict[str, Any]:
+    """A claim or a document is written as it was given, which lacks the name and the sign-off that it got here."""
+    written = record.as_written()
+    has_room = record.meta and isinstance(written.get("meta", {}), dict)
+    return {"id": record.id} | written | ({"meta": record.meta} if has_room else {})
 
 
 def repairs(space: Workspace, wanted: Wanted) -> Iterable[bytes]:

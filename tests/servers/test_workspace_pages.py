@@ -162,7 +162,7 @@ def test_a_consensus_is_decided_with_what_changes_a_judgement_first(start, write
     for dispute, value in ((0, "N"), (2, "Y"), (3, "PY")):
         she.press(f".dispute >> nth={dispute} >> [value={value}]")
     expect(page.locator("#counts")).to_contain_text("Nothing is left to decide.")
-    decided = [each for each in audit(tmp_path / "work.review").records if each.where.startswith("entry")]
+    decided = [each for each in audit(tmp_path / "work.review").records if each.where.startswith("consensus")]
     assert [(each.possible["D1"], each.verdict) for each in decided] == [
         (["high"], "consistent"),
         (["some_concerns"], "consistent"),
@@ -228,6 +228,19 @@ def test_a_second_tab_is_told_of_the_first_ones_change_and_keeps_its_own_text(st
     other.press("#again")
     first.reload()
     expect(first.locator(box)).to_have_value("Theirs.")
+
+
+def test_text_is_saved_at_a_pause_and_outlasts_a_reload_in_the_middle_of_it(start, write):
+    she, page = start(write("review.csv", TABLE))
+    page.on("dialog", lambda dialog: dialog.accept())
+    she.follow("text=Trial A")
+    for subject in ("1.1", "1.2", "1.3"):
+        she.press(by_id(f"write-{subject}"))
+        page.keyboard.insert_text(f"On {subject}")
+        if subject == "1.1":
+            expect(page.locator("#status")).to_contain_text("wrote the support for 1.1")
+        page.reload()
+        expect(page.locator(by_id(f"support-{subject}"))).to_have_value(f"On {subject}")
 
 
 def test_a_study_named_like_a_script_stays_text_on_every_page(start, write):

@@ -120,6 +120,7 @@ def test_a_models_answer_is_marked_until_she_confirms_or_changes_it(opened, writ
     for section in desk.form(number).sections:
         desk.do("confirm-section", number, section.id)
     desk.do("sign", number)
+    assert "signed off 1 of those 1" in desk.download("methods").data.decode()
     assert not marked() and "not signed off" not in cli("audit", desk.path)[1]
 
 
@@ -154,6 +155,10 @@ def test_a_score_takes_numbers_and_refuses_what_is_none(opened):
             )
     assert desk.checked(number).result.verdict == "consistent"
     assert "2" in [each.text for each in desk.form(number).controls if each.is_judgement]
+    desk.do("set", number, "systolic", "110/50")
+    assert desk.values(number, "systolic", "diastolic") == ["110", "50"]
+    assert "3" in [each.text for each in desk.form(number).controls if each.is_judgement]
+    assert [each.label for each in desk.controls(number)["confusion"].choices] == ["Yes", "No"]
 
 
 def test_the_note_on_a_study_whose_results_differ_follows_the_changes(opened, write):
@@ -178,3 +183,24 @@ def test_an_answer_that_another_variant_lacks_is_unread_and_not_lost(opened):
         desk.do("record-rules", number, value="rob1")
     desk.undo()
     assert desk.values(number, "S.1") == ["Y"]
+
+
+def test_a_reason_is_for_one_judgement_and_a_sign_off_confirms_it(desk, cli):
+    number = desk.number("Trial A")
+    desk.do("set", number, "D4", "some_concerns")
+    desk.do("depart", number, "D4", "The scale is not validated.")
+    assert "1 departure from the algorithm awaits" in cli("audit", desk.path)[1]
+    desk.do("sign", number)
+    assert "Signed off: 1 departure" in cli("audit", desk.path)[1]
+    desk.do("set", number, "D4", "high")
+    assert desk.found(number) == [("judgement-mismatch", "D4")]
+
+
+@pytest.mark.parametrize("meta", [{"model": "m1"}, {"assessor": "second"}])
+def test_support_for_a_changed_value_goes_if_it_is_a_models_and_is_marked_if_a_persons(opened, write, meta):
+    reasons = {"1.1": "By computer.", "1.2": "Probably hidden.", "D1": "So it is low."}
+    desk = opened(write("a.json", json.dumps(record(meta=meta, reasons=reasons))))
+    desk.do("set", number := desk.number("Trial A"), "1.2", "NI")
+    found = [(each.support, each.supported) for each in map(desk.controls(number).get, reasons)]
+    changed = [("", "")] * 2 if "model" in meta else [("Probably hidden.", "PY"), ("So it is low.", "low")]
+    assert found == [("By computer.", ""), *changed]

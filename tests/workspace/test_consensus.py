@@ -31,7 +31,7 @@ def test_decisions_make_a_whole_consensus_that_the_exports_take(two):
     first = two.number("Trial A", "one")
     two.do("support", two.number("Trial A", "two"), "1.2", "Envelopes were open.")
     two.do("decide", first, "1.2", "N")
-    assert [each[2] for each in disputes(two)] == ["No", "High", "", ""]
+    assert [each[2] for each in disputes(two)] == ["No", "High", "", "High", ""]
     two.do("decide", first, "1.1", "Y")
     final = two.number("Trial A", "Consensus")
     assert two.values(final, "1.1", "2.6", "overall") == ["Y", "Y", "high"] and two.found(final) == []
@@ -70,3 +70,49 @@ def test_a_model_is_an_assessor_and_near_names_are_only_suggested(opened, write)
     assert ("Trial E/mortality", "Trial E 2020/mortality") in found.report["near_matches"]
     desk.do("detail", desk.number("Trial E 2020"), "study", "Trial E")
     assert consensus(desk.space).report["paired"] == 2
+
+
+def test_what_assessors_change_after_a_decision_hides_neither_it_nor_their_first_agreement(two):
+    before = "before any consensus they agreed on 24 of 25 domain judgements"
+    two.do("decide", two.number("Trial A", "one"), "1.2", "NI")
+    for subject in ("1.1", "1.2"):
+        two.do("set", two.number("Trial A", "two"), subject, "Y")
+    assert ("Trial A", "1.2", "No information") in disputes(two)
+    assert before in two.download("methods").data.decode()
+
+
+def test_a_new_name_goes_to_both_assessors_and_their_consensus(two):
+    two.do("side", two.number("Trial A", "one"), value="second")
+    assert [each[2] for each in disputes(two)][:3] == ["No", "High", "Probably yes"]
+    two.do("detail", two.number("Trial A", "one"), "study", "Trial Z")
+    exported = two.download("robvis").data.decode()
+    assert "Trial Z/mortality,High" in exported and "Trial A" not in exported
+
+
+def test_assessors_who_agree_get_a_consensus_to_sign_off(two):
+    assert len(consensus(two.space).agreed) == 3
+    two.do("agree")
+    two.do("sign", two.number("Trial E", "Consensus"))
+    assert consensus(two.space).agreed == [] and len(two.space.records()) == 13
+
+
+def test_a_person_is_paired_with_a_model_that_named_neither_itself_nor_the_study(opened, write):
+    desk = opened(
+        write("out.json", json.dumps({"answers": record()["answers"], "meta": {"outcome": "pain"}}))
+    )
+    number = desk.add(study="out.json:1", outcome="pain", assessor="second")
+    desk.do("set", number, "1.1", "N")
+    assert consensus(desk.space).report["paired"] == 1
+    said = desk.download("methods").data.decode()
+    assert (
+        "We assessed 1 result" in said
+        and "A language model, which the records do not name, was the assessor of 1" in said
+    )
+
+
+def test_a_shared_outcome_does_not_make_two_studies_look_alike(opened, write):
+    one, other = (
+        TABLE.replace("Trial E,mortality", f"{name},all-cause mortality at a year")
+        for name in ("Alder 2001", "Birch 2018")
+    )
+    assert consensus(opened(write("a.csv", one), write("b.csv", other)).space).report["near_matches"] == []

@@ -1,5 +1,6 @@
 import csv
 import io
+import json
 import zipfile
 
 import openpyxl
@@ -104,3 +105,30 @@ def test_repair_writes_a_review_as_a_form_that_holds_her_changes_too(desk, cli, 
     cli("repair", desk.path, "--output", tmp_path / "fixed.xlsx")
     summary = audit(tmp_path / "fixed.xlsx").summary
     assert summary.verdicts == {"consistent": 5} and summary.by_override == 1
+
+
+def test_a_copy_takes_a_cleared_value_and_a_number_in_another_unit_than_its_column(opened, write):
+    table = "id,confusion,BUN (mg/dL),respiratory rate,systolic,diastolic,age\nA,no,14,18,120,80,70"
+    desk = opened(write("ward.csv", table), rules="curb-65")
+    for subject, text in (("confusion", ""), ("urea", "8"), ("age", ""), ("diastolic", "70")):
+        desk.do("set", desk.number("A"), subject, text)
+    assert desk.download("copy", input=desk.input, suffix=".csv").data.endswith(b"A,,8 mmol/L,18,120,70,")
+
+
+def test_tables_in_a_reply_are_copied_as_a_form(opened, write):
+    rows = "".join(f"| {each} | Low |\n" for each in ("D1", "D2", "D3", "D4", "D5", "Overall"))
+    desk = opened(write("reply.md", f"Here it is.\n\n| Domain | Judgement |\n|---|---|\n{rows}"))
+    desk.do("set", desk.space.records()[0].number, "D1", "high")
+    name, data, _ = desk.download("copy", input=desk.input, suffix=".xlsx")
+    assert audit(write(name, data)).summary.verdicts == {"consistent": 1}
+
+
+def test_a_review_of_several_instruments_is_exported_one_at_a_time(desk):
+    claim = desk.add("claim", study="c1")
+    desk.do("set", claim, "verdict", "unknown")
+    desk.do("sign", claim)
+    with pytest.raises(RuleboundError, match="Choose an instrument"):
+        desk.download("robvis")
+    assert len(desk.download("robvis", instrument="rob2").data.splitlines()) == 6
+    written = json.loads(desk.download("records", instrument="claim").data)
+    assert written["id"] == "c1" and written["meta"]["signed_off"].startswith("first")

@@ -31,6 +31,21 @@ def test_a_new_review_audits_as_its_real_file_does(opened, name):
     assert outcome(audit(opened(path).path)) == outcome(audit(path))
 
 
+def test_empty_columns_of_judgements_stay_gaps_in_a_review(opened, write):
+    path = write("a.csv", TABLE.replace("Low", "").replace("Some concerns", ""))
+    assert outcome(audit(opened(path).path)) == outcome(audit(path))
+    assert audit(path).records[0].verdict == "incomplete"
+
+
+def test_an_edited_pack_is_noticed_and_taking_it_lapses_the_sign_offs(opened, write):
+    pack = write("mine.dl", 'format 1. pack "mine" extends "rob2".')
+    desk = opened(write("a.csv", TABLE), rules=pack)
+    desk.do("sign", number := desk.number("Trial A"))
+    pack.write_text('format 1. pack "mine" extends "rob2-one-concern-low".')
+    assert "has changed" in opened().space.warnings[0] and desk.checked(number).held.signed
+    assert opened(rules=pack).space.warnings == [] and not desk.checked(number).held.signed
+
+
 def test_a_new_review_keeps_all_that_was_read_and_what_could_not_be(opened, write):
     noted = record(
         id="A", evidence={"D1": {"quotes": ["Q."], "sentences": [2]}}, overrides={"D2": "It is unusual."}

@@ -13,7 +13,7 @@ from rulebound.checks.checkers import assessment_checker
 from rulebound.errors import InputError
 from rulebound.records import BLANK, SCHEMA_VERSION, Assessment, Record, Unreadable, Value
 from rulebound.records.assessment import as_assessment
-from rulebound.records.naming import assessor_of, result_id
+from rulebound.records.naming import assessor_of, result_id, study_and_outcome
 from rulebound.rules.tree import NA, OVERALL, Subject
 
 CHANGES, NONE_HERE, CANNOT = EFFECTS = ("changes", "none-here", "cannot")
@@ -99,17 +99,17 @@ def _near_matches(first: list[Assessment], second: list[Assessment]) -> list[tup
     """These are only suggested: "Smith 2019" and "Smith 2020" may well be two studies."""
     from rapidfuzz import fuzz, process, utils
 
-    names, found = [result_id(each) for each in second[:1000]], []
-    for name in map(result_id, first[:1000]):
-        best = process.extractOne(
-            name,
-            names,
-            scorer=fuzz.token_set_ratio,
-            processor=utils.default_process,
-            score_cutoff=_LEAST_LIKENESS,
+    studies, found = [study_and_outcome(each)[0] for each in second[:1000]], []
+    settings: dict[str, Any] = {"processor": utils.default_process, "score_cutoff": _LEAST_LIKENESS}
+    for record in first[:1000]:
+        # An outcome that two studies share must not make them look alike, so the studies are matched first.
+        alike = process.extract(
+            study_and_outcome(record)[0], studies, scorer=fuzz.token_set_ratio, limit=50, **settings
         )
-        if best and best[0] != name:
-            found.append((name, best[0]))
+        names = [result_id(second[index]) for _, _, index in alike]
+        best = process.extractOne(result_id(record), names, scorer=fuzz.token_set_ratio, **settings)
+        if best and best[0] != result_id(record):
+            found.append((result_id(record), best[0]))
     return found
 
 

@@ -72,6 +72,7 @@ def summarise(counts: Counter[Count], has_sources: bool = False) -> dict[str, An
     }
     if models := {key[1]: n for key, n in sorted(counts.items()) if key[0] == "model"}:
         summary["models"] = models
+    summary |= {name: counts[name,] for name in ("model_checked", "signed_departures") if counts[name,]}
     if has_sources:
         missed = {
             "altered": counts["quotes", "altered", MISS],

@@ -68,7 +68,7 @@ class Logic:
     def _empty_columns(self, record: Assessment, analysis: Analysis) -> list[Finding]:
         """A table that has columns for the judgements does not leave that level out, even if they are empty."""
         outcome = analysis.outcome
-        if record.table is None or not outcome.is_answered or "domain" in outcome.levels:
+        if not record.is_in_table or not outcome.is_answered or "domain" in outcome.levels:
             return []
         return [
             self._worded(

@@ -12,7 +12,7 @@ from rulebound.readers.reviews.stored import digest, rename, restored, stored
 from rulebound.records import BLANK, INVALID, Item, Notice, Record, Unreadable
 from rulebound.records.assessment import BEFORE, as_assessment
 from rulebound.records.merging import merged
-from rulebound.records.naming import CONSENSUS, assessor_of
+from rulebound.records.naming import CONSENSUS, MODEL_CHECKED, SIGNED, UNNAMED_MODEL, assessor_of
 from rulebound.review.file import PRESENT, ReviewFile
 from rulebound.review.format import (
     INPUT,
@@ -29,8 +29,6 @@ from rulebound.review.format import (
 from rulebound.review.packs import kept_packs, pack_of
 from rulebound.review.reports import Linked, Shelf
 from rulebound.wording import named, plural
-
-SIGNED = "signed_off"
 
 
 class Held(NamedTuple):
@@ -49,6 +47,10 @@ class Held(NamedTuple):
     @property
     def name(self) -> str:
         return self.item.id or self.item.where
+
+    @property
+    def is_unnamed(self) -> bool:
+        return self.name == self.item.where and not self.item.meta.get("study")
 
     @property
     def signed(self) -> str:
@@ -99,6 +101,11 @@ class ReviewReader:
             item.meta.pop(SIGNED, None)
             if marks.signed and marks.signed.digest == digest(item, marks.rules or base.rules):
                 item.meta[SIGNED] = f"{marks.signed.who}, {marks.signed.at[:10]}"
+            if is_models:
+                item.meta |= {
+                    "model": item.meta.get("model") or UNNAMED_MODEL,
+                    MODEL_CHECKED: SIGNED in item.meta,
+                }
         return Held(thing, base, item, is_models)
 
     def notices(self) -> Iterator[Notice]:
@@ -118,6 +125,12 @@ class ReviewReader:
         if ids := [each.name for each in records if each.is_models and not each.signed]:
             yield Notice(
                 named(ids, len(ids), 5), f"Made by a model, and not signed off: {plural(len(ids), 'record')}."
+            )
+
+        if ids := [each.name for each in records if isinstance(each.item, Record) and each.is_unnamed]:
+            yield Notice(
+                named(ids, len(ids), 5),
+                f"With no name but its place in a file: {plural(len(ids), 'record')}.",
             )
 
     def refused(self) -> Iterator[Unreadable]:
@@ -145,14 +158,14 @@ class ReviewReader:
             return base, False
         record, _ = merged(None, own)
         is_models = all(each.is_models and not each.signed for each in sides)
-        left_out = (BEFORE, SIGNED, *(() if is_models else ("model",)))
+        left_out = (BEFORE, SIGNED, MODEL_CHECKED, *(() if is_models else ("model",)))
         record.meta = {key: each for key, each in record.meta.items() if key not in left_out}
-        record.meta["assessor"] = CONSENSUS
+        record.meta |= {"assessor": CONSENSUS} | base.meta
         record.where, record.unread, record.unchecked, record.duplicate_of = base.where, [], {}, ""
         agreed = stored(record, next(each.rules_key for each in sides if _has_pack_of(each, record)))
         for value in agreed.values.values():
             value.cell = None
-        agreed.of, agreed.in_table = base.of, False
+        agreed.of = base.of
         return agreed, is_models
 
     def _in_context(self, held: Held, has_reports: bool, known: dict[int, Held] | None = None) -> Held:
@@ -220,7 +233,7 @@ def _name_author(record: Record, input_: Thing | None) -> None:
     if given and input_ and input_.marks.by_model:
         record.meta.setdefault("model", given)
     if not assessor_of(record) and (name := given or record.meta.get("model")):
-        record.meta["assessor"] = str(name)
+        record.meta |= {} if name == UNNAMED_MODEL else {"assessor": str(name)}
 
 
 def read_review(file: ReviewFile, catalogue: Catalogue) -> Iterator[Item]:

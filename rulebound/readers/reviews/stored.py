@@ -4,11 +4,13 @@ import hashlib
 
 from msgspec.structs import replace
 
+from rulebound.readers.names.maps import FIELDS
 from rulebound.readers.objects.reasoning import read_reasoning
 from rulebound.records import Assessment, Cell, LoadedPack, Notice, Record, Unread, Unreadable, Value
 from rulebound.records.assessment import as_assessment
 from rulebound.records.naming import assessor_of, result_id, study_and_outcome
 from rulebound.review.format import Marks, StoredRecord, StoredValue, encoded
+from rulebound.review.packs import signed_rules
 from rulebound.rules.tree import ASSESSMENT
 from rulebound.wording import excerpt
 
@@ -21,9 +23,15 @@ def stored(item: Record | Unreadable, rules: str) -> StoredRecord:
     if item.rules.pack.kind != ASSESSMENT:
         return replace(common, written=item.as_read())
     record = as_assessment(item)
+    # A table's meta repeats its support, and that copy would outlast a change.
+    repeated = {
+        *record.reasons.values(),
+        *(line for each in record.reasons.values() for line in each.split("\n")),
+    }
     return replace(
         common,
-        in_table=record.table is not None,
+        meta={key: each for key, each in record.meta.items() if key in FIELDS or str(each) not in repeated},
+        in_table=record.is_in_table,
         values={id_: _stored_value(each) for id_, each in record.values.items()},
         overrides=record.overrides,
         reasons=record.reasons,
@@ -56,6 +64,7 @@ def _assessment(base: StoredRecord, marks: Marks, rules: LoadedPack, file: str) 
         unread=list(base.unread),
         unchecked=base.unchecked,
         remarks=base.remarks,
+        was_in_table=base.in_table,
         reasons={id_: text for id_, text in (base.reasons | marks.reason).items() if text},
         overrides={id_: text for id_, text in (base.overrides | marks.override).items() if text},
         evidence={
@@ -114,4 +123,6 @@ def digest(record: Record, rules: str) -> str:
     values = {id_: each.written for id_, each in kept.values.items() if each.written}
     cited = {id_: [each.quotes, each.sentences] for id_, each in kept.evidence.items()}
     parts = [sorted(each.items()) for each in (values, kept.overrides, kept.reasons, cited)]
-    return hashlib.sha256(encoded([kept.id, rules, kept.written, *parts]).encode()).hexdigest()
+    return hashlib.sha256(
+        encoded([kept.id, signed_rules(rules, record.rules), kept.written, *parts]).encode()
+    ).hexdigest()

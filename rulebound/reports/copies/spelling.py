@@ -33,6 +33,8 @@ class Habits:
     def rewritten(self, record: Assessment, id_: str, value: str) -> str:
         """Gives the cell's new text, in which a reason after the old value stays."""
         subject, (old, rest) = record.rules.pack.subjects[id_], self._parts(record, id_)
+        if value == BLANK:
+            return BLANK
         used = self._used[id_, value] or self._used[f"type {subject.enum}", value]
         if used:
             return used.most_common(1)[0][0] + rest

@@ -115,13 +115,14 @@ class Pages:
         number = number_in(request.path_params["number"])
         with self.file.transaction():
             held = self.space.reader.held(number)
-        checked = self.space.checked(held)
+        checked, final = self.space.checked(held), held.thing.marks.consensus
         form, record = (
             records.form_of(self.space, checked),
             held.item if isinstance(held.item, Record) else None,
         )
         return {
             "held": held,
+            "consensus": final if final and self.file.thing(final).is_present else None,
             "result": checked.result,
             "record": record,
             "form": form,
@@ -173,10 +174,12 @@ class Pages:
             "offers": OFFERS,
             "has_domains": any(each.stated for each in read),
             "has_two": len(set(map(assessor_of, read))) > 1,
+            "instruments": list(dict.fromkeys(map(glance.instrument_of, read))),
+            "forms": questions.form_choices(self.file),
             "can_draw": bool(find_spec("resvg_py") and find_spec("vl_convert")),
-            "outcomes": sorted({study_and_outcome(each)[1] for each in read} - {""}, key=str.casefold),
+            "outcomes": glance.distinct(filter(None, (study_and_outcome(each)[1] for each in read))),
             "inputs": [(each, copies.suffixes(each)) for each in self.file.things(INPUT)],
-            "cautions": list(self.space.reader.cautions(held)),
+            "cautions": holdings.cautions(self.space),
             **self._packs(),
         }
 

@@ -6,6 +6,13 @@ export const unsaved = new Map();
 export const seen = () => Number(one("page").dataset.seen);
 export const headers = { "X-Review": document.body.dataset.review, "X-Quiet": "1" };
 
+export const asked = (control) => ({
+  action: control.dataset.do,
+  thing: Number(control.dataset.thing ?? 0),
+  subject: control.dataset.subject ?? "",
+  value: control.value ?? "",
+});
+
 const tab = Math.random().toString(36).slice(2);
 let queue = Promise.resolve();
 let waiting = 0;
@@ -102,3 +109,21 @@ addEventListener("beforeunload", (event) => {
 
 if (sessionStorage.getItem("said")) say(`Saved. ${sessionStorage.getItem("said")}.`);
 sessionStorage.removeItem("said");
+
+// A page that is left may not live to save its text, so the tab's next page does.
+addEventListener("pagehide", () => {
+  const drafts = [...unsaved].map(([box, typed]) => [asked(box), { seen: typed.seen, tab }]);
+  sessionStorage.setItem(`drafts ${headers["X-Review"]}`, JSON.stringify(drafts));
+  unsaved.clear();
+});
+addEventListener("pageshow", () => {
+  const key = `drafts ${headers["X-Review"]}`;
+  for (const [change, query] of JSON.parse(sessionStorage.getItem(key) ?? "[]")) {
+    inTurn(async () => {
+      const reply = await post("/change", JSON.stringify(change), query);
+      await draw();
+      if (reply.detail) say(`Not saved: “${change.value}”. ${reply.detail}`, true);
+    });
+  }
+  sessionStorage.removeItem(key);
+});

@@ -1,7 +1,7 @@
 // The server decides everything. This script sends what a person does, and shows the page that comes back.
 import { download, upload } from "./files.js";
 import { all, one, say } from "./page.js";
-import { idle, redraw, save, seen, unsaved } from "./saving.js";
+import { asked, idle, redraw, save, seen, unsaved } from "./saving.js";
 import "./source.js";
 
 const PAUSE = 3000;
@@ -11,13 +11,6 @@ const on = (type, selector, handle) =>
     const found = event.target.closest?.(selector);
     if (found) handle(found, event);
   });
-const asked = (control) => ({
-  action: control.dataset.do,
-  thing: Number(control.dataset.thing ?? 0),
-  subject: control.dataset.subject ?? "",
-  value: control.value ?? "",
-});
-
 on("click", "button[data-do]", async (button) => {
   // Undo is for the latest change, which may still be on its way.
   if (button.id === "undo") await idle();
@@ -36,7 +29,7 @@ const saveTyped = (box) => {
 on("input", "input[data-do], textarea[data-do]", (box) => {
   unsaved.set(box, { seen: unsaved.get(box)?.seen ?? seen() });
   clearTimeout(pause);
-  if (["support", "depart"].includes(box.dataset.do) && box.value.length > 20) pause = setTimeout(saveTyped, PAUSE, box);
+  if (["support", "depart"].includes(box.dataset.do)) pause = setTimeout(saveTyped, PAUSE, box);
 });
 on("change", "input[data-do]", saveTyped);
 on("focusout", "[data-do]", saveTyped);
