@@ -159,7 +159,7 @@ def test_a_consensus_is_decided_with_what_changes_a_judgement_first(start, write
     she.follow("nav >> text=Consensus")
     expect(page.locator(".dispute .wording b")).to_have_text(["1.2", "D1", "1.1", "1.1"])
     expect(page.locator(".two > div").nth(1)).to_contain_text("twoNo so D1 is High")
-    for dispute, value in ((0, "N"), (2, "Y"), (3, "PY")):
+    for dispute, value in ((0, "N"), (2, "Y"), (-1, "PY")):
         she.press(f".dispute >> nth={dispute} >> [value={value}]")
     expect(page.locator("#counts")).to_contain_text("Nothing is left to decide.")
     decided = [each for each in audit(tmp_path / "work.review").records if each.where.startswith("consensus")]
