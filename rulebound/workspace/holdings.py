@@ -1,14 +1,16 @@
 """These functions say what files a review holds, and what is still in doubt about each."""
 
 from collections import Counter
+from itertools import islice
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from rulebound.audits.summary import summary_of
+from rulebound.readers.reviews.reader import Held
 from rulebound.records import INVALID, Notice, Record
 from rulebound.review.format import INPUT, REPORT, StoredFile, Thing, decoded
-from rulebound.wording import named, plural
+from rulebound.wording import excerpt, named, plural
 from rulebound.workspace.consensus import pairs
 from rulebound.workspace.space import Workspace
 
@@ -26,13 +28,7 @@ class Input(NamedTuple):
 def inputs(space: Workspace) -> list[Input]:
     counts = Counter[tuple[int, str]]()
     for held in space.records():
-        item = held.item
-        is_odd = (
-            not isinstance(item, Record)
-            or item.unread
-            or any(each.read == INVALID for each in item.values.values())
-        )
-        states = {"all": True, "models": held.is_models, "odd": is_odd}
+        states = {"all": True, "models": held.is_models, "odd": _not_understood(held)}
         counts.update((held.thing.input, name) for name, holds in states.items() if holds)
     found = []
     for thing in space.file.things(INPUT):
@@ -46,6 +42,22 @@ def inputs(space: Workspace) -> list[Input]:
             )
         )
     return found
+
+
+def doubts(space: Workspace, input_: int, most: int = 5) -> list[tuple[Held, str]]:
+    """Gives the first records of a file in which something was not understood, each with what that is."""
+    found = ((each, _not_understood(each)) for each in space.records() if each.thing.input == input_)
+    return list(islice((each for each in found if each[1]), most))
+
+
+def _not_understood(held: Held) -> str:
+    item = held.item
+    if not isinstance(item, Record):
+        return item.cause
+    odd = (
+        f'"{excerpt(each.written)}" for {id_}' for id_, each in item.values.items() if each.read == INVALID
+    )
+    return "; ".join([*(each.what for each in item.unread), *odd])
 
 
 def reports(space: Workspace) -> list[tuple[Thing, int]]:

@@ -60,6 +60,7 @@ def test_a_new_review_keeps_all_that_was_read_and_what_could_not_be(opened, writ
     assert outcome(audit(desk.path)) == outcome(audit(path))
     assert json.loads(desk.download("records").data.splitlines()[0]).items() >= noted.items()
     unread, broken = desk.number("a.jsonl:2"), desk.number("a.jsonl:3")
+    assert [held.number for held, _ in holdings.doubts(desk.space, desk.input)] == [unread, broken]
     desk.do("dismiss", unread)
     assert ("unread", None) not in desk.found(unread)
     desk.do("record-rules", broken, value="rob2")

@@ -161,6 +161,7 @@ class Pages:
             if each.thing.number == number:
                 return {
                     "input": each,
+                    "doubts": holdings.doubts(self.space, number),
                     "asked": questions.questions(self.file, each.thing),
                     "packs": questions.pack_choices(self.file),
                     "shows_all": "all" in request.query_params,
