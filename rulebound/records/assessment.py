@@ -17,6 +17,8 @@ DEPARTURE = "Departure from the algorithm:"
 """In a table that has only a cell for support, the reason for an override follows these words, at its end."""
 BEFORE = "before_consensus"
 """Under this key of `meta`, a consensus has each assessor's name with their own judgements."""
+AS_READ = "judgements_as_read"
+"""Under this one, a record whose judgements were changed in a review has those of its file."""
 
 
 class Assessment(Record, kw_only=True):

@@ -1,10 +1,11 @@
 """Several assessments of one result are merged into one, as far as they agree or a consensus decides."""
 
 from collections.abc import Sequence
+from typing import cast
 
 from msgspec.structs import replace
 
-from rulebound.records.assessment import BEFORE, Assessment
+from rulebound.records.assessment import AS_READ, BEFORE, Assessment
 from rulebound.records.naming import agreed_weight, assessor_of, result_id
 from rulebound.records.record import Evidence
 from rulebound.records.values import BLANK, NO_VALUE, Value
@@ -36,10 +37,8 @@ def merged(final: Assessment | None, own: Sequence[Assessment]) -> tuple[Assessm
         overrides |= {id_: text for id_, text in each.overrides.items() if id_ in alike}
         evidence |= {id_: cited for id_, cited in each.evidence.items() if id_ in alike}
     weight = (final and agreed_weight([final])) or agreed_weight(own)
-    meta = {key: value for key, value in base.meta.items() if key not in ("group", "assessor")}
-    # A consensus that was begun in a review knows what each had said by then, whatever they changed later.
-    earlier = final.meta.get(BEFORE) if final else None
-    meta[BEFORE] = earlier if _is_judgements(earlier) else {assessor_of(each): each.stated for each in own}
+    meta = {key: value for key, value in base.meta.items() if key not in ("group", "assessor", AS_READ)}
+    meta[BEFORE] = _before(final, own)
     meta |= {"weight": weight} if weight else {}
     record = replace(
         base,
@@ -64,8 +63,13 @@ def _has_own_answers(final: Assessment, subject: str) -> bool:
     return all(final.value(each.id).read not in (BLANK, NA) for each in always)
 
 
-def _is_judgements(given: object) -> bool:
-    sides = list(given.values()) if isinstance(given, dict) else []
-    return bool(sides) and all(
-        isinstance(each, dict) and all(isinstance(one, str) for one in each.values()) for each in sides
-    )
+def _before(final: Assessment | None, own: Sequence[Assessment]) -> dict[str, dict[str, str]]:
+    """Gives what each assessor had judged before the consensus, whatever they have changed since."""
+    kept = final.meta.get(BEFORE) if final else None
+    found = {}
+    for each in own:
+        # A consensus with no such account came with the file, and so is older than any change.
+        earlier = kept.get(assessor_of(each)) if isinstance(kept, dict) else final and each.meta.get(AS_READ)
+        is_judgements = isinstance(earlier, dict) and all(isinstance(one, str) for one in earlier.values())
+        found[assessor_of(each)] = cast(dict[str, str], earlier) if is_judgements else each.stated
+    return found

@@ -1,5 +1,6 @@
 """The first half of a methods paragraph describes the assessment itself, as far as the records and their packs show it."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -11,6 +12,9 @@ from rulebound.reports.results import Final
 from rulebound.rules.sources import shipped
 from rulebound.rules.tree import NA, Pack, Rule, constants
 from rulebound.wording import listed, plural
+
+_REPEAT = re.compile(r" \(\d{1,2}\)$")
+"""A result that is listed again gets such a number, and is no further study."""
 
 
 def published(pack: Pack) -> Pack | None:
@@ -27,7 +31,7 @@ def assessment_sentences(results: Sequence[Final]) -> Iterator[str]:
     for rules, times in packs.items():
         uses[_cited(published(rules.pack) or rules.pack)] += times
     tools = [f"{text}, for {times:,}" if len(uses) > 1 else text for text, times in uses.items()]
-    studies = len({each.study.casefold() for each in results})
+    studies = len({_REPEAT.sub("", each.study).casefold() for each in results})
     yield (
         f"We assessed {plural(len(results), 'result')} of {studies:,} {'study' if studies == 1 else 'studies'}"
         f" with {'; and with '.join(tools)}."
@@ -75,8 +79,9 @@ def _assessors(results: Sequence[Final]) -> Iterator[str]:
     names = {name for each in before for name in each}
     names |= {assessor_of(each.record) for each in results if not is_consensus(each.record)}
     if names := set({each.casefold(): each for each in sorted(names, reverse=True) if each}.values()):
+        unnamed = ", and have another with no name" if any("" in each for each in before) else ""
         who = f" ({listed(sorted(names))})" if len(names) <= 6 else ""
-        yield f"The records name {plural(len(names), 'assessor')}{who}."
+        yield f"The records name {plural(len(names), 'assessor')}{who}{unnamed}."
     pairs: Pairs = Counter()
     twice = [list(each.values())[:2] for each in before if len(each) > 1]
     rated = {id_ for each in results for id_, one in each.record.rules.pack.domains.items() if one.is_choice}

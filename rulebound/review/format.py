@@ -89,6 +89,8 @@ class StoredPack(Struct):
 class Signature(Struct):
     who: str
     at: str
+    report: int
+    """Its quotes were checked against this report. It is 0 if it had no quotes, or no report."""
     digest: str
     """It names what the record said then. The signature holds only while the record says the same."""
 

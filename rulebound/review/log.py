@@ -190,7 +190,11 @@ def to_undo(file: ReviewFile, thing: int = 0) -> Entry | None:
 
 
 def _about(thing: int) -> tuple[str, list[int]]:
-    return ("number IN (SELECT step FROM changes WHERE thing = ?)", [thing]) if thing else ("1", [])
+    return (
+        ("number IN (SELECT step FROM changes WHERE thing = ? AND part != '')", [thing])
+        if thing
+        else ("1", [])
+    )
 
 
 def changes(file: ReviewFile, number: int, thing: int = 0, most: int = -1) -> list[Said]:

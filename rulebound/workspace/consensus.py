@@ -1,5 +1,6 @@
 """Two assessors' records stand side by side, with what they differ on and what has been decided."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -15,7 +16,7 @@ from rulebound.workspace.form import Choice
 from rulebound.workspace.space import Checked, Workspace
 from rulebound.workspace.wording import shown, title, value_label
 
-PAGE, OVERRULED = 20, "overruled"
+PAGE, THIRD, OVERRULED = 20, "third", "overruled"
 
 
 class Pair(NamedTuple):
@@ -23,6 +24,12 @@ class Pair(NamedTuple):
     first: Held
     second: Held
     final: Held | None
+    others: list[Held]
+    """These are the records of a third assessor, and so on."""
+
+    @property
+    def everyone(self) -> list[Held]:
+        return [self.first, self.second, *self.others, *([self.final] if self.final else [])]
 
     @property
     def records(self) -> tuple[Assessment, Assessment]:
@@ -39,6 +46,8 @@ class Dispute(NamedTuple):
     choices: list[Choice]
     decision: str
     """It is empty until there is one."""
+    others: list[tuple[str, str]]
+    """It has each further assessor's name and value."""
 
 
 class Meeting(NamedTuple):
@@ -59,6 +68,7 @@ class Consensus(NamedTuple):
     agreed: list[Pair]
     """These have no disagreement, and no consensus yet."""
     alone: list[Held]
+    repeated: list[Held]
     report: dict[str, Any]
     in_dispute: int
     undecided: int
@@ -75,9 +85,17 @@ def pairs(records: list[Held]) -> tuple[list[Pair], list[Held]]:
     for name, group in groups:
         final, own = parted(group)
         if len(own) > 1 and own[0].rules.is_variant_of(own[1].rules):
-            found.append(Pair(name, held[id(own[0])], held[id(own[1])], held.get(id(final))))
-            own = own[2:]
-        alone += [held[id(each)] for each in own]
+            found.append(
+                Pair(
+                    name,
+                    held[id(own[0])],
+                    held[id(own[1])],
+                    held.get(id(final)),
+                    [held[id(each)] for each in own[2:]],
+                )
+            )
+        else:
+            alone += [held[id(each)] for each in own]
     return found, alone
 
 
@@ -89,6 +107,7 @@ def paired(records: list[Held]) -> Paired:
     sides: tuple[list[Assessment], list[Assessment]] = [], []
     for each in map(record_of, alone):
         sides[assessor_of(each) not in firsts].append(each)
+    sides[1].extend(record_of(other) for each in found for other in each.others)
     unreadable = [each.item.where for each in records if not isinstance(each.item, Record)]
     return Paired([each.records for each in found], *sides, (unreadable, []))
 
@@ -100,15 +119,16 @@ def consensus(space: Workspace, page: int = 1) -> Consensus:
     rows: dict[int, list[dict[str, Any]]] = {}
     for each in report["disagreements"]:
         rows.setdefault(each["pair"], []).append(each)
+    rows |= {n: [] for n, each in enumerate(found) if n not in rows and any(_beside_agreement(each))}
     in_dispute = len(rows)
-    rows |= {n: [] for n, each in enumerate(found) if each.final and n not in rows}
+    rows |= {n: [] for n, each in enumerate(found) if n not in rows and each.final}
     disputed = [(found[n], list(disputes_of(found[n], each))) for n, each in rows.items()]
     agreed = [each for n, each in enumerate(found) if n not in rows]
     pages = max(1, -(-len(disputed) // PAGE))
     page = min(max(1, page), pages)
     meetings = [_meeting(space, *each) for each in disputed[(page - 1) * PAGE : page * PAGE]]
     undecided = sum(not each.decision for _, disputes in disputed for each in disputes)
-    return Consensus(meetings, agreed, alone, report, in_dispute, undecided, page, pages)
+    return Consensus(meetings, agreed, alone, repeated(alone), report, in_dispute, undecided, page, pages)
 
 
 def record_of(held: Held) -> Assessment:
@@ -117,18 +137,18 @@ def record_of(held: Held) -> Assessment:
 
 
 def _meeting(space: Workspace, pair: Pair, disputes: list[Dispute]) -> Meeting:
-    sides = [*pair.records, *([record_of(pair.final)] if pair.final else [])]
+    sides = [record_of(each) for each in pair.everyone]
     judgements = [
         (title(subject), [shown(each, id_) if id_ in each.rules.pack.judged else "" for each in sides])
         for id_, subject in sides[0].rules.pack.judged.items()
     ]
-    assessors = [assessor_of(each) or "Unnamed" for each in pair.records]
+    assessors = list(map(assessor_name, pair.everyone))
     return Meeting(pair, assessors, disputes, pair.final and space.checked(pair.final), judgements)
 
 
 def disputes_of(pair: Pair, rows: list[dict[str, Any]]) -> Iterator[Dispute]:
     first, final = pair.records[0], pair.final and record_of(pair.final)
-    for row in (*rows, *_overruled(pair)):
+    for row in (*rows, *_beside_agreement(pair)):
         id_ = row["subject"]
         subject = first.rules.pack.subjects[id_]
         # Until a person decides, a consensus that was begun here has only what one side gave.
@@ -146,13 +166,32 @@ def disputes_of(pair: Pair, rows: list[dict[str, Any]]) -> Iterator[Dispute]:
             [" or ".join(value_label(first, subject.domain, one) for one in each) for each in gives],
             [Choice(each, value_label(first, id_, each), each == read) for each in values],
             shown(final, id_) if final and read else "",
+            [
+                (assessor_name(each), shown(record_of(each), id_))
+                for each in pair.others
+                if id_ in record_of(each).values
+            ],
         )
 
 
-def _overruled(pair: Pair) -> Iterator[dict[str, Any]]:
-    """A consensus may differ from what both assessors say, by a decision or because they changed their minds."""
+def _beside_agreement(pair: Pair) -> Iterator[dict[str, Any]]:
+    """What the two agree on may be disputed by a third, or differ from a consensus that was decided or is older."""
     first, second = pair.records
-    for id_, value in record_of(pair.final).values.items() if pair.final else ():
-        ours, final = first.value(id_).read, value.read
-        if ours == second.value(id_).read and ours not in (final, BLANK) and final != BLANK:
-            yield {"subject": id_, "effect": OVERRULED, "notes": ["", ""], "gives": None}
+    rivals = {THIRD: pair.others, OVERRULED: [pair.final] if pair.final else []}
+    found = dict[str, str]()
+    for effect, others in rivals.items():
+        for id_ in first.rules.pack.subjects if others else ():
+            ours, theirs = first.value(id_).read, {record_of(each).value(id_).read for each in others}
+            if ours == second.value(id_).read != BLANK and theirs - {ours, BLANK}:
+                found.setdefault(id_, effect)
+    return ({"subject": id_, "effect": each, "notes": ["", ""], "gives": None} for id_, each in found.items())
+
+
+def assessor_name(held: Held) -> str:
+    return assessor_of(record_of(held)) or ("the model" if held.is_models else "the unnamed assessor")
+
+
+def repeated(alone: list[Held]) -> list[Held]:
+    """An assessor who has a result twice can be paired with nobody on it."""
+    times = Counter(each.label.casefold() for each in alone)
+    return [each for each in alone if times[each.label.casefold()] > 1 and assessor_of(record_of(each))]

@@ -3,13 +3,13 @@
 from rulebound.audits.metrics.compare import Paired, comparison
 from rulebound.errors import RuleboundError
 from rulebound.records.assessment import BEFORE
-from rulebound.records.naming import assessor_of
+from rulebound.records.naming import CONSENSUS
 from rulebound.review.format import RECORD, StoredRecord
 from rulebound.review.log import Conflict, Said, Step
 from rulebound.rules.tree import NA
 from rulebound.wording import plural
 from rulebound.workspace import answering
-from rulebound.workspace.consensus import Dispute, Pair, disputes_of, pairs, record_of
+from rulebound.workspace.consensus import Dispute, Pair, assessor_name, disputes_of, pairs, record_of
 from rulebound.workspace.edit import Edit
 from rulebound.workspace.linking import link
 from rulebound.workspace.space import Workspace
@@ -17,8 +17,9 @@ from rulebound.workspace.space import Workspace
 
 def decide(space: Workspace, step: Step, first: int, id_: str, text: str) -> None:
     pair = _pair(space, step, first)
-    what = _decide(Edit(space, step, _begun(space, step, pair)), pair, id_, text)
-    step.what = f"{pair.name} (consensus): {what.removeprefix(f'{pair.name}: ') or f'decided {id_}'}"
+    edit = Edit(space, step, _begun(space, step, pair))
+    edit.say(f"decided {id_}")
+    step.what = _decide(edit, pair, id_, text)
 
 
 def take_side(space: Workspace, step: Step, first: int, _: str, side: str) -> None:
@@ -31,7 +32,7 @@ def take_side(space: Workspace, step: Step, first: int, _: str, side: str) -> No
             value = record.value(id_)
             if value.is_valid and id_ in edit.record.rules.pack.subjects:
                 _decide(edit, pair, id_, value.written or NA)
-    step.what = f"{pair.name} (consensus): took the rest from {assessor_of(record) or 'the unnamed assessor'}"
+    edit.say(f"took the rest from {assessor_name(pair.second if side == 'second' else pair.first)}")
 
 
 def agree(space: Workspace, step: Step, first: int, *_: str) -> None:
@@ -84,12 +85,12 @@ def _begun(space: Workspace, step: Step, pair: Pair) -> int:
         return pair.final.number
     sides, before = (
         [pair.first.number, pair.second.number],
-        {assessor_of(each): each.stated for each in pair.records},
+        [each.stated for each in pair.records],
     )
     base = StoredRecord(
         pair.name, f"consensus {pair.first.number}", pair.first.rules_key, meta={BEFORE: before}, of=sides
     )
-    number = step.add(RECORD, pair.name, base)
+    number = step.add(RECORD, pair.name, base, f"{pair.name} ({CONSENSUS})")
     space.file.rows("UPDATE things SET position = ? WHERE number = ?", pair.second.thing.position + 1, number)
     for each in sides:
         step.mark(each, "consensus", number, Said(pair.name))

@@ -23,6 +23,7 @@ _ON_THE_PAGE = {
     "Write .jsonl instead.": 'Download "Records" instead.',
     "This takes assessments with": "Choose an instrument above. This takes assessments with",
     "Export them apart.": "Choose an instrument above.",
+    "name them in a column Assessor.": "see that each record names its own assessor.",
     "see --outcome.": "choose an outcome above.",
     "--plots draws all": "the figures here have all",
 }

@@ -16,7 +16,7 @@ class Edit:
         if self.held.thing.input:
             step.require_seen(self.held.thing.input)
         if not self.held.thing.is_present:
-            raise Conflict(f"{self.held.name} is no longer in the review. The log can bring it back.")
+            raise Conflict(f"{self.held.label} is no longer in the review. The log can bring it back.")
 
     @property
     def record(self) -> Record:
@@ -27,8 +27,8 @@ class Edit:
     def mark(
         self, field: str, value: Any, subject: str = "", part: str = "", was: str = "", now: str = ""
     ) -> None:
-        self.step.mark(self.held.number, field, value, Said(self.held.name, part, was, now), subject)
+        self.step.mark(self.held.number, field, value, Said(self.held.label, part, was, now), subject)
         self.held = self.space.reader.held(self.held.number)
 
     def say(self, what: str) -> None:
-        self.step.what = f"{self.held.name}: {what}"
+        self.step.what = f"{self.held.label}: {what}"

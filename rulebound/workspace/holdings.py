@@ -11,7 +11,7 @@ from rulebound.readers.reviews.reader import Held
 from rulebound.records import INVALID, Notice, Record
 from rulebound.review.format import INPUT, REPORT, StoredFile, Thing, decoded
 from rulebound.wording import excerpt, named, plural
-from rulebound.workspace.consensus import pairs
+from rulebound.workspace.consensus import pairs, repeated
 from rulebound.workspace.space import Workspace
 
 
@@ -85,7 +85,11 @@ def cautions(space: Workspace) -> list[Notice]:
     """Whoever takes a download should know these."""
     records = space.records()
     found, (paired, alone) = list(space.reader.cautions(records)), pairs(records)
-    if paired and (names := [each.name for each in alone]):
+    if names := [each.label for each in repeated(alone)]:
+        said = "An assessor has this result more than once, so each of its rows counts. Remove or rename one."
+        found.append(Notice(named(names, len(names), 5), said))
+    twice = {each.name for each in repeated(alone)}
+    if paired and (names := [each.name for each in alone if each.name not in twice]):
         said = f"With one assessor only, and so each a result of its own: {plural(len(names), 'assessment')}."
         found.append(Notice(named(names, len(names), 5), said))
     return found

@@ -17,7 +17,7 @@ from rulebound.rules.spelling import fold
 
 def link(step: Step, held: Held, report: Thing | None) -> None:
     before = step.file.thing(held.thing.marks.report).name if held.thing.marks.report else ""
-    said = Said(held.name, "report", before, report.name if report else "")
+    said = Said(held.label, "report", before, report.name if report else "")
     step.mark(held.number, "report", report.number if report else 0, said)
 
 

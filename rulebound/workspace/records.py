@@ -64,11 +64,7 @@ def add(space: Workspace, step: Step, key: str, details: dict[str, str]) -> int:
         raise RuleboundError("Name the study.")
     id_ = "/".join(filter(None, (given["study"], given["outcome"])))
     others = space.reader.all()
-    for each in others:
-        if isinstance(each.item, Record) and _is_namesake(each.item, given):
-            raise RuleboundError(
-                f"{excerpt(id_)} is in the review already. Name another outcome or assessor."
-            )
+    _require_free(others, given)
     # Assessments are paired by their id, which a file need not have made of the study and the outcome.
     result = {name: given[name] for name in DETAILS[:2]}
     same = (each.item for each in others if isinstance(each.item, Record) and _is_namesake(each.item, result))
@@ -84,6 +80,16 @@ def add(space: Workspace, step: Step, key: str, details: dict[str, str]) -> int:
     if sibling:
         link(step, space.reader.held(number), sibling.report)
     return number
+
+
+def _require_free(records: list[Held], details: dict[str, str]) -> None:
+    """Two records of one assessor under one name would be exported as two results."""
+    given = {name: details[name] for name in DETAILS[:3]}
+    for each in records:
+        if isinstance(each.item, Record) and _is_namesake(each.item, given):
+            raise RuleboundError(
+                f"{excerpt(each.label, 200)} is in the review already. Name another outcome or assessor."
+            )
 
 
 def _is_namesake(record: Record, given: dict[str, str]) -> bool:
@@ -110,6 +116,8 @@ def set_detail(edit: Edit, name: str, text: str) -> None:
     if name == "study" and not text:
         raise RuleboundError("Name the study.")
     if text != before:
+        if name != "weight" and text.casefold() != before.casefold():
+            _require_free(edit.space.reader.all(), details_of(edit.record) | {name: text})
         edit.mark("detail", text, name, name, before, text)
         if name == "weight" and text and edit.record.weight is None:
             raise RuleboundError(f'The weight is a number such as 12.5, not "{excerpt(text)}".')
@@ -210,7 +218,8 @@ def sign_off(edit: Edit) -> None:
     if said := obstacles(checked, form_of(edit.space, checked)):
         raise RuleboundError(f"It cannot be signed off yet. {' '.join(said)}")
     who = edit.step.author.who
-    signature = Signature(who, edit.step.at, digest(edit.record, edit.held.rules_key))
+    report = edit.held.report.number if edit.held.report and checked.result.quotes else 0
+    signature = Signature(who, edit.step.at, report, digest(edit.record, edit.held.rules_key))
     edit.mark("signed", signature, "", "sign-off", edit.held.signed, who)
     edit.say("signed off")
 

@@ -243,6 +243,32 @@ def test_text_is_saved_at_a_pause_and_outlasts_a_reload_in_the_middle_of_it(star
         expect(page.locator(by_id(f"support-{subject}"))).to_have_value(f"On {subject}")
 
 
+def test_words_marked_with_the_mouse_are_quoted_whole(start, write):
+    she, page = start(
+        write("review.csv", TABLE),
+        "--source",
+        write("a.txt", "Smokers were recruited by 12.5 mailed invitations."),
+    )
+    she.follow("text=Trial A")
+    she.press(by_id("cite-1.1"))
+    mark = "(each) => getSelection().setBaseAndExtent(each.firstChild, 3, each.firstChild, 27)"
+    page.locator("#sentence-0").evaluate(mark)
+    she.press("#use")
+    expect(page.locator(".quote.found mark")).to_have_text("Smokers were recruited by 12.5")
+
+
+def test_text_that_did_not_reach_the_workspace_is_saved_once_it_answers_again(start, write):
+    she, page = start(write("review.csv", TABLE))
+    she.follow("text=Trial A")
+    page.evaluate("() => { window.working = fetch; window.fetch = () => Promise.reject(new TypeError()); }")
+    she.press(by_id("write-1.1"))
+    she.write(by_id("support-1.1"), "By computer.")
+    expect(page.locator("#status")).to_contain_text("Not saved. The workspace does not answer.")
+    page.evaluate("() => { window.fetch = working; }")
+    she.press(by_id("set-1.2-Y"))
+    expect(page.locator("#status")).to_contain_text("wrote the support for 1.1")
+
+
 def test_a_study_named_like_a_script_stays_text_on_every_page(start, write):
     name = "<script>alert(1)</script><img src=x>"
     one, two = (each.replace("Trial A,mortality", f"{name},'{name}") for each in (TABLE, SECOND))

@@ -204,3 +204,14 @@ def test_support_for_a_changed_value_goes_if_it_is_a_models_and_is_marked_if_a_p
     found = [(each.support, each.supported) for each in map(desk.controls(number).get, reasons)]
     changed = [("", "")] * 2 if "model" in meta else [("Probably hidden.", "PY"), ("So it is low.", "low")]
     assert found == [("By computer.", ""), *changed]
+
+
+def test_a_sign_off_of_quotes_lapses_when_their_report_goes(desk):
+    report = desk.upload("report", "Trial A.txt", CONCEALED)
+    desk.do("quote", number := desk.number("Trial A"), "1.2", CONCEALED)
+    desk.do("sign", number)
+    for action, thing in (("link", number), ("remove-file", report)):
+        desk.do(action, thing)
+        assert not desk.space.records()[0].signed
+        desk.undo()
+        assert desk.space.records()[0].signed

@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-from rulebound import audit
+from rulebound import RuleboundError, audit
+from rulebound.review import log
 from rulebound.review.log import Author, Conflict
 from rulebound.workspace.consensus import consensus
 from tests.desk import SECOND, TABLE
@@ -116,3 +117,44 @@ def test_a_shared_outcome_does_not_make_two_studies_look_alike(opened, write):
         for name in ("Alder 2001", "Birch 2018")
     )
     assert consensus(opened(write("a.csv", one), write("b.csv", other)).space).report["near_matches"] == []
+
+
+def with_assessors(*rows):
+    lines = (f"{study},{name},{d1},low,low,low,low,{d1}" for study, name, d1 in map(str.split, rows))
+    return "\n".join(["Study,Assessor,D1,D2,D3,D4,D5,Overall", *lines])
+
+
+def test_a_third_assessors_dissent_is_a_disagreement_to_decide(opened, write):
+    desk = opened(write("a.csv", with_assessors("A R1 low", "A R2 low", "A R3 high")))
+    assert disputes(desk) == [("A", "D1", ""), ("A", "Overall", "")] and consensus(desk.space).alone == []
+    desk.do("decide", desk.number("A", "R1"), "D1", "high")
+    assert disputes(desk) == [("A", "D1", "High"), ("A", "Overall", "High")]
+    desk.do("detail", desk.number("A", "R2"), "assessor", "R4")
+    assert "3 assessors (R1, R3 and R4)" in desk.download("methods").data.decode()
+
+
+def test_a_result_that_an_assessor_has_twice_is_pointed_out_and_no_renaming_makes_one(opened, write):
+    desk = opened(
+        write("a.csv", with_assessors("A R1 low", "A R1 high", "A R2 low", "B R1 low", "B R2 high"))
+    )
+    assert [each.label for each in consensus(desk.space).repeated] == ["A (R1)"] * 2
+    assert "4 results of 2 studies" in desk.download("methods").data.decode()
+    for name, text in (("study", "a"), ("assessor", "R1")):
+        with pytest.raises(RuleboundError, match="in the review already"):
+            desk.do("detail", desk.number("B", "R2"), name, text)
+
+
+def test_a_consensus_from_the_file_keeps_the_agreement_that_the_file_had(opened, write):
+    desk = opened(write("a.csv", with_assessors("A R1 low", "A R2 high", "A Consensus low")))
+    desk.do("set", desk.number("A", "R2"), "D1", "low")
+    assert "they agreed on 4 of 5" in desk.download("methods").data.decode()
+
+
+def test_the_log_tells_assessors_apart_and_undo_on_ones_page_is_for_her_own_change(two):
+    second = two.number("Trial A", "two")
+    assert two.do("support", second, "1.1", "Unclear.").what.startswith("Trial A/mortality (two): ")
+    assert (
+        two.do("decide", two.number("Trial A", "one"), "1.1", "Y").what
+        == "Trial A/mortality (Consensus): 1.1 is Yes"
+    )
+    assert "support" in log.to_undo(two.file, second).what

@@ -10,9 +10,9 @@ from rulebound.errors import InputError, PackError
 from rulebound.readers.catalogue import Catalogue
 from rulebound.readers.reviews.stored import digest, rename, restored, stored
 from rulebound.records import BLANK, INVALID, Item, Notice, Record, Unreadable
-from rulebound.records.assessment import BEFORE, as_assessment
+from rulebound.records.assessment import AS_READ, BEFORE, as_assessment
 from rulebound.records.merging import merged
-from rulebound.records.naming import CONSENSUS, MODEL_CHECKED, SIGNED, UNNAMED_MODEL, assessor_of
+from rulebound.records.naming import CONSENSUS, MODEL_CHECKED, SIGNED, UNNAMED_MODEL, assessor_of, result_id
 from rulebound.review.file import PRESENT, ReviewFile
 from rulebound.review.format import (
     INPUT,
@@ -20,6 +20,8 @@ from rulebound.review.format import (
     RECORD,
     REMOVED,
     REPORT,
+    Marks,
+    Signature,
     StoredFile,
     StoredRecord,
     Thing,
@@ -49,6 +51,13 @@ class Held(NamedTuple):
         return self.item.id or self.item.where
 
     @property
+    def label(self) -> str:
+        """It tells the record from the others of its result."""
+        if not isinstance(self.item, Record) or not assessor_of(self.item):
+            return self.name
+        return f"{result_id(self.item)} ({assessor_of(self.item)})"
+
+    @property
     def is_unnamed(self) -> bool:
         return self.name == self.item.where and not self.item.meta.get("study")
 
@@ -73,7 +82,7 @@ class ReviewReader:
     def all(self) -> list[Held]:
         """A record is made again only if it has changed, or a file or a pack has."""
         inputs = {each.number: each for each in self.file.things(INPUT)}
-        setting, found = [*inputs.values(), *self.file.things(PACK)], {}
+        setting, found = [*inputs.values(), *self.file.things(PACK), *self.file.things(REPORT)], {}
         made = self._made[1] if self._made[0] == setting else {}
         for each in self.file.things(RECORD):
             known = made.get(each.number)
@@ -99,8 +108,13 @@ class ReviewReader:
             _name_author(item, input_)
             rename(item, marks.detail)
             item.meta.pop(SIGNED, None)
-            if marks.signed and marks.signed.digest == digest(item, marks.rules or base.rules):
+            if marks.signed and self._holds(marks.signed, item, marks, marks.rules or base.rules):
                 item.meta[SIGNED] = f"{marks.signed.who}, {marks.signed.at[:10]}"
+            if input_ and not item.stated.keys().isdisjoint(marks.value):
+                read = {id_: each.written for id_, each in base.values.items()}
+                item.meta[AS_READ] = {
+                    id_: item.rules.spellings.meaning(id_, read.get(id_)) for id_ in item.stated
+                }
             if is_models:
                 item.meta |= {
                     "model": item.meta.get("model") or UNNAMED_MODEL,
@@ -145,6 +159,13 @@ class ReviewReader:
         yield from (each.item for each in records)
         yield from self.refused()
 
+    def _holds(self, signature: Signature, record: Record, marks: Marks, rules: str) -> bool:
+        if signature.report and not (
+            marks.report == signature.report and self.file.thing(signature.report).is_present
+        ):
+            return False
+        return signature.digest == digest(record, rules)
+
     def _has_reports(self) -> bool:
         return bool(self.file.value(f"SELECT 1 FROM things WHERE kind = ? AND {PRESENT} LIMIT 1", REPORT))
 
@@ -158,9 +179,11 @@ class ReviewReader:
             return base, False
         record, _ = merged(None, own)
         is_models = all(each.is_models and not each.signed for each in sides)
-        left_out = (BEFORE, SIGNED, MODEL_CHECKED, *(() if is_models else ("model",)))
+        left_out = (AS_READ, BEFORE, SIGNED, MODEL_CHECKED, *(() if is_models else ("model",)))
         record.meta = {key: each for key, each in record.meta.items() if key not in left_out}
-        record.meta |= {"assessor": CONSENSUS} | base.meta
+        # The judgements are those of the day on which it was begun, and the names are today's.
+        before = dict(zip(map(assessor_of, own), base.meta.get(BEFORE, ()), strict=False))
+        record.meta |= {"assessor": CONSENSUS, BEFORE: before}
         record.where, record.unread, record.unchecked, record.duplicate_of = base.where, [], {}, ""
         agreed = stored(record, next(each.rules_key for each in sides if _has_pack_of(each, record)))
         for value in agreed.values.values():

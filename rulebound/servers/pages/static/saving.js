@@ -43,11 +43,18 @@ export function save(change, control, asOf = seen()) {
     if (control.matches("input, textarea")) control.setAttribute("aria-invalid", Boolean(reply.detail));
     if (reply.go) return go(reply.go, reply.saved);
     if (!reply.can_retry) await draw(control);
+    if (unsaved.has(control)) unsaved.get(control).was = reply.can_retry ? "unreached" : reply.detail ? "refused" : "";
     if (reply.detail) {
       refused(reply, () => save(control.matches("input, textarea") ? { ...change, value: control.value } : change, control));
       return;
     }
-    if (reply.saved) say(`Saved. ${reply.saved}.`);
+    const left = [...unsaved].filter(([, typed]) => typed.was);
+    if (left.length) say("That is saved, but text in a red box on this page is not.", true);
+    else if (reply.saved) say(`Saved. ${reply.saved}.`);
+    for (const [box, typed] of left.filter(([, each]) => each.was === "unreached")) {
+      typed.was = "";
+      save(asked(box), box, typed.seen);
+    }
     const wanted = one(`depart-${change.subject}`);
     const isStill = control === document.activeElement || document.activeElement.id === `control-${change.subject}`;
     if (["set", "reject"].includes(change.action) && wanted?.matches("[data-wanted]") && isStill) wanted.focus();

@@ -61,7 +61,14 @@ function use() {
   close();
 }
 
-function markedText(range) {
+// A mark seldom starts and ends just at a word's edge, and half a word would be a misquotation.
+function markedText(marked) {
+  const range = marked.cloneRange();
+  const { startContainer: first, startOffset: start, endContainer: last, endOffset: end } = marked;
+  const [head, tail] = [/(?:[\p{L}\p{N}]|(?<=\d)[.,](?=\d))*$/u, /^(?:[\p{L}\p{N}]|[.,](?=\d))*/u];
+  const isInWord = (node, at) => node.nodeType === Node.TEXT_NODE && /^\S\S$/.test(node.data.slice(Math.max(0, at - 1), at + 1));
+  if (isInWord(first, start)) range.setStart(first, start - first.data.slice(0, start).match(head)[0].length);
+  if (isInWord(last, end)) range.setEnd(last, end + last.data.slice(end).match(tail)[0].length);
   const parts = range.cloneContents();
   for (const heading of parts.querySelectorAll("h3")) heading.remove();
   return parts.textContent;
