@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import shutil
@@ -25,6 +26,8 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
+    # A worker comes to hold millions of objects, which each full collection would walk.
+    gc.set_threshold(50_000, 20, 50)
     folder = tempfile.TemporaryDirectory(prefix="rulebound-cache-")
     os.environ["RULEBOUND_CACHE"] = folder.name
     config.add_cleanup(folder.cleanup)

@@ -11,6 +11,7 @@ class Mouse:
         self.page.locator("body:not([aria-busy=true])").wait_for()
 
     def reach(self, selector):
+        self.wait()
         self.page.locator(selector).first.click()
 
     def use(self, selector):
@@ -38,6 +39,7 @@ class Mouse:
         self.page.mouse.click(2, 400)
 
     def choose(self, selector, label):
+        self.wait()
         self.page.select_option(selector, label=label)
         self.wait()
 
@@ -54,6 +56,7 @@ class Mouse:
 
 class Keyboard(Mouse):
     def reach(self, selector):
+        self.wait()
         target = self.page.locator(selector).first.element_handle()
         way = """(target) => {
             const at = document.activeElement;

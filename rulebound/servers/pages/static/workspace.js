@@ -106,3 +106,4 @@ one("who").addEventListener("change", ({ target }) => {
 
 document.addEventListener("visibilitychange", () => (document.hidden ? [...unsaved.keys()].forEach(saveTyped) : redraw()));
 addEventListener("pageshow", (event) => event.persisted && redraw());
+document.body.setAttribute("aria-busy", false);
