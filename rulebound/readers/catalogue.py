@@ -11,7 +11,7 @@ from rulebound.readers.names.maps import NO_MAP, GivenMap, Map, load_map
 from rulebound.readers.names.vocabulary import Vocabulary
 from rulebound.records import INVALID, LoadedPack, loaded_pack
 from rulebound.records.spellings import Spellings
-from rulebound.rules.sources import DEFAULT, Source, is_shipped, names, shipped
+from rulebound.rules.sources import DEFAULT, Source, names, own_files, shipped
 from rulebound.rules.tree import ASSESSMENT, GRAPH, Pack
 from rulebound.solver.cache import compiled_text, outline
 from rulebound.solver.soundness import require_sound
@@ -53,7 +53,7 @@ def with_designs() -> list[Vocabulary]:
 def _under_protocol(protocol: Vocabulary, variant: str) -> Vocabulary | None:
     """Gives the variant with a review's own overall rule, or None if that rule cannot be said of it."""
     name, files = f"{protocol.pack.name}+{variant}", protocol.pack.files
-    kept = tuple(Source(basename(path), text, False) for path, text in files.items() if not is_shipped(path))
+    kept = tuple(Source(*each, is_file=False) for each in own_files(files))
     text = f'format {protocol.pack.format}. pack "{name}" extends "{variant}", "{basename(list(files)[-1])}".'
     try:
         # A record keeps the review's pack as its own, which leads back here when it is read again.

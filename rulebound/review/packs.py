@@ -10,7 +10,7 @@ from rulebound.records import LoadedPack, loaded_pack
 from rulebound.review.file import ReviewFile
 from rulebound.review.format import PACK, StoredPack
 from rulebound.review.log import Said, Step, insert
-from rulebound.rules.sources import Source, is_shipped, shipped
+from rulebound.rules.sources import Source, own_files, shipped
 from rulebound.solver.cache import compiled_text
 from rulebound.wording import excerpt
 
@@ -41,23 +41,19 @@ def outdated_packs(file: ReviewFile) -> Iterator[str]:
             if (
                 reference.endswith(".dl")
                 and os.path.isfile(reference)
-                and _own_files(loaded_pack(reference)) not in texts
+                and own_files(loaded_pack(reference).pack.files) not in texts
             ):
                 yield reference
 
 
 def signed_rules(key: str, rules: LoadedPack) -> str:
     """A signature lapses when a user's pack is edited, but not when a release rewords a shipped one."""
-    return "\0".join([key, *(text for _, text in _own_files(rules))])
-
-
-def _own_files(rules: LoadedPack) -> list[tuple[str, str]]:
-    return [(os.path.basename(path), text) for path, text in rules.pack.files.items() if not is_shipped(path)]
+    return "\0".join([key, *(text for _, text in own_files(rules.pack.files))])
 
 
 def keep(step: Step, rules: LoadedPack) -> str:
     """Gives the pack's key. A newer text of a kept pack takes the place of the older."""
-    files = _own_files(rules)
+    files = own_files(rules.pack.files)
     if not files:
         return rules.pack.name
     key = OWN + rules.pack.name

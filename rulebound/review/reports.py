@@ -2,8 +2,7 @@
 
 import io
 import os
-import threading
-from collections import OrderedDict
+from functools import lru_cache
 
 from rulebound.errors import InputError
 from rulebound.evidence.corpus import is_collection
@@ -31,18 +30,11 @@ class Shelf:
     """It opens a report once. What a number holds never changes."""
 
     def __init__(self, file: ReviewFile) -> None:
-        self.file, self._lock = file, threading.Lock()
-        self._opened: OrderedDict[int, Source] = OrderedDict()
+        self.file = file
+        self._opened = lru_cache(_REMEMBERED)(lambda number, name: report_in(file.data(number), name))
 
     def source(self, report: Thing) -> Source:
-        with self._lock:
-            found = self._opened.pop(report.number, None)
-        found = found or report_in(self.file.data(report.number), report.name)
-        with self._lock:
-            self._opened[report.number] = found
-            if len(self._opened) > _REMEMBERED:
-                self._opened.popitem(last=False)
-        return found
+        return self._opened(report.number, report.name)
 
     def named(self, name: str) -> Thing | None:
         wanted = {fold(name), fold(os.path.splitext(name)[0])}

@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import NamedTuple
 
@@ -94,6 +94,11 @@ def _in_package(pack: str, module: str) -> str:
 
 def is_shipped(path: str) -> bool:
     return os.path.dirname(path) == _SHIPPED
+
+
+def own_files(files: Mapping[str, str]) -> list[tuple[str, str]]:
+    """Of a pack's texts by path, gives those that are not shipped, each with its file's name."""
+    return [(os.path.basename(path), text) for path, text in files.items() if not is_shipped(path)]
 
 
 def read(path: str) -> str:

@@ -35,13 +35,13 @@ def set_value(edit: Edit, id_: str, text: str) -> None:
     if said.value == record.value(id_).read and subject.is_choice and not edit.held.base.of:
         confirm(edit, id_)
         return
-    asked, derived = _course(edit).asked, _derived(edit)
+    before = _course(edit)
     edit.mark("aside", None, id_)
     _put(edit, id_, text)
     if said.value != record.value(id_).read and id_ in record.overrides:
         # It was the reason for another judgement.
         set_departure(edit, id_, "")
-    followed = [*_skip_and_ask(edit, asked), *_follow(edit, derived, id_)]
+    followed = [*_skip_and_ask(edit, before.asked), *_follow(edit, _derived(record, before), id_)]
     edit.say("; ".join([f"{title(subject)} is {excerpt(shown(_record(edit), id_)) or 'blank'}", *followed]))
 
 
@@ -170,9 +170,9 @@ def _course(edit: Edit) -> Course:
     return edit.verifier.of_assessment(record := _record(edit)).course(record)
 
 
-def _derived(edit: Edit) -> dict[str, str]:
+def _derived(record: Record, course: Course) -> dict[str, str]:
     """Gives each judgement that the rules settle, and a blank for each that they leave open."""
-    return {id_: settled(edit.record, id_, each) for id_, each in _course(edit).possible.items()}
+    return {id_: settled(record, id_, each) for id_, each in course.possible.items()}
 
 
 def settled(record: Record, id_: str, possible: Sequence[str]) -> str:
@@ -183,7 +183,7 @@ def settled(record: Record, id_: str, possible: Sequence[str]) -> str:
 
 def _follow(edit: Edit, before: dict[str, str], changed: str) -> list[str]:
     """A judgement that was blank, or was the algorithm's, moves with the algorithm. A departure stays."""
-    said, now = [], _derived(edit)
+    said, now = [], _derived(edit.record, _course(edit))
     for id_, subject in edit.record.rules.pack.judged.items():
         was, value, stated = before.get(id_, BLANK), now.get(id_, BLANK), edit.record.value(id_).read
         # What two assessors agreed on rested on answers that their consensus may have changed.
@@ -192,5 +192,5 @@ def _follow(edit: Edit, before: dict[str, str], changed: str) -> list[str]:
         if id_ != changed and id_ in now and value not in (was, stated) and follows:
             _put(edit, id_, value and spelled(edit.record, id_, value), "by the rules")
             said.append(f"{title(subject)} is now {shown(edit.record, id_) or 'open'}")
-            now = _derived(edit)
+            now = _derived(edit.record, _course(edit))
     return said

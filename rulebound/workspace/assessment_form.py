@@ -22,7 +22,8 @@ from rulebound.workspace.form import GAPS, Choice, Cited, Control, Form, Proposa
 from rulebound.workspace.space import Checked
 from rulebound.workspace.wording import shown, title, value_label
 
-_DEPARTURES = ("judgement-mismatch", "overall-too-low", "overall-too-high", "override", "overall-escalated")
+_UNEXPLAINED = {"judgement-mismatch", "overall-too-low", "overall-too-high"}
+_DEPARTURES = {*_UNEXPLAINED, "override", "overall-escalated"}
 
 
 def assessment_form(verifier: Verifier, checked: Checked, item: Record) -> Form:
@@ -61,11 +62,11 @@ def assessment_form(verifier: Verifier, checked: Checked, item: Record) -> Form:
         if id_ in possible:
             judgement.gives = _gives(record, judged, possible[id_])
             judgement.because = _because(record, grounds.get(id_))
-        departs = any(each.subject == id_ and each.code in _DEPARTURES for each in result.findings)
-        if any(each.subject == id_ and each.code in _DEPARTURES[:3] for each in result.findings):
+        codes = {each.code for each in result.findings if each.subject == id_}
+        if codes & _UNEXPLAINED:
             # The finding gives the reason.
             judgement.because = []
-        judgement.departure = record.overrides.get(id_, "" if departs else None)
+        judgement.departure = record.overrides.get(id_, "" if codes & _DEPARTURES else None)
         form.sections.append(section)
     has_errors = any(each.severity == "error" for each in result.findings)
     can_fill = any(

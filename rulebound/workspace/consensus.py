@@ -13,6 +13,7 @@ from rulebound.records.assessment import as_assessment
 from rulebound.records.naming import assessor_of
 from rulebound.rules.tree import NA, Subject
 from rulebound.workspace.form import Choice
+from rulebound.workspace.paging import paged
 from rulebound.workspace.space import Checked, Workspace
 from rulebound.workspace.wording import shown, title, value_label
 
@@ -100,7 +101,10 @@ def pairs(records: list[Held]) -> tuple[list[Pair], list[Held]]:
 
 
 def paired(records: list[Held]) -> Paired:
-    found, alone = pairs(records)
+    return _as_paired(records, *pairs(records))
+
+
+def _as_paired(records: list[Held], found: list[Pair], alone: list[Held]) -> Paired:
     firsts = {assessor_of(record_of(each.first)) for each in found} or {
         assessor_of(record_of(each)) for each in alone[:1]
     }
@@ -115,7 +119,8 @@ def paired(records: list[Held]) -> Paired:
 def consensus(space: Workspace, page: int = 1) -> Consensus:
     """The order does not depend on the decisions, so that nothing moves while a person works down the page."""
     records = space.records()
-    (found, alone), report = pairs(records), comparison(paired(records))
+    found, alone = pairs(records)
+    report = comparison(_as_paired(records, found, alone))
     rows: dict[int, list[dict[str, Any]]] = {}
     for each in report["disagreements"]:
         rows.setdefault(each["pair"], []).append(each)
@@ -124,9 +129,8 @@ def consensus(space: Workspace, page: int = 1) -> Consensus:
     rows |= {n: [] for n, each in enumerate(found) if n not in rows and each.final}
     disputed = [(found[n], list(disputes_of(found[n], each))) for n, each in rows.items()]
     agreed = [each for n, each in enumerate(found) if n not in rows]
-    pages = max(1, -(-len(disputed) // PAGE))
-    page = min(max(1, page), pages)
-    meetings = [_meeting(space, *each) for each in disputed[(page - 1) * PAGE : page * PAGE]]
+    on_page, page, pages = paged(disputed, page, PAGE)
+    meetings = [_meeting(space, *each) for each in on_page]
     undecided = sum(not each.decision for _, disputes in disputed for each in disputes)
     return Consensus(meetings, agreed, alone, repeated(alone), report, in_dispute, undecided, page, pages)
 

@@ -1,6 +1,6 @@
 """A decision goes into a third record, the consensus, which starts as what the two assessors agree on."""
 
-from rulebound.audits.metrics.compare import Paired, comparison
+from rulebound.audits.metrics.compare import disagreements_of
 from rulebound.errors import RuleboundError
 from rulebound.records.assessment import BEFORE
 from rulebound.records.naming import CONSENSUS
@@ -47,7 +47,7 @@ def agree(space: Workspace, step: Step, first: int, *_: str) -> None:
 
 
 def _disputes(pair: Pair) -> list[Dispute]:
-    return list(disputes_of(pair, comparison(Paired([pair.records], [], [], ([], [])))["disagreements"]))
+    return list(disputes_of(pair, list(disagreements_of(*pair.records))))
 
 
 def _pair(space: Workspace, step: Step, first: int) -> Pair:

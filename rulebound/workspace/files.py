@@ -40,7 +40,7 @@ def add_input(
     reads_packs: bool = False,
 ) -> int:
     """A file that gives no record is kept if a map could change that."""
-    if is_review(data[:100]):
+    if is_review(data):
         raise InputError(f"{name}: it is a review. Open it with: rulebound open {name}")
     name = _free_name(space.file, INPUT, name, data)
     number = step.add(INPUT, name, StoredFile(digest(data), reads_packs=reads_packs), data=data)
@@ -60,7 +60,8 @@ def add_input(
 
 def add_report(space: Workspace, step: Step, name: str, data: bytes, record: int = 0) -> Thing:
     """It is linked to the study of `record`, to a review's only study, or to those that are named like it."""
-    known = [each for each in space.file.things(REPORT) if digest_of(each) == digest(data)]
+    ours = digest(data)
+    known = [each for each in space.file.things(REPORT) if digest_of(each) == ours]
     report = known[0] if known and record else keep_report(space, step, name, data)
     records = space.reader.all()
     studies = {each.number: _study(each) for each in records if isinstance(each.item, Record)}

@@ -12,6 +12,7 @@ from rulebound.reports.judgement_plots import Look, Painter, Style
 from rulebound.reports.judgements import columns
 from rulebound.rules.tree import NA, Subject
 from rulebound.wording import excerpt
+from rulebound.workspace.paging import paged
 from rulebound.workspace.space import Checked, Workspace
 from rulebound.workspace.wording import shown, title
 
@@ -82,15 +83,14 @@ class Glance(NamedTuple):
 def glance(space: Workspace, filters: Filters, page: int = 1) -> Glance:
     rows = [_row(space.checked(each)) for each in space.records()]
     matching = [each for each in rows if _matches(each, filters)]
-    pages = max(1, -(-len(matching) // PAGE))
-    page = min(max(1, page), pages)
     instruments, results = (
         {name: n for n, name in enumerate(dict.fromkeys(map(key, rows)))} for key in (_instrument, _result)
     )
     matching.sort(key=lambda each: (instruments[_instrument(each)], results[_result(each)]))
+    on_page, page, pages = paged(matching, page, PAGE)
     counts = Counter(each.checked.result.verdict for each in rows)
     return Glance(
-        tables=[_table(*each) for each in groupby(matching[(page - 1) * PAGE : page * PAGE], _instrument)],
+        tables=[_table(*each) for each in groupby(on_page, _instrument)],
         verdicts={each: counts[each] for each in VERDICTS if counts[each]},
         choices={
             "outcome": distinct(each.outcome or UNNAMED for each in rows),

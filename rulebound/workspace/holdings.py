@@ -85,10 +85,11 @@ def cautions(space: Workspace) -> list[Notice]:
     """Whoever takes a download should know these."""
     records = space.records()
     found, (paired, alone) = list(space.reader.cautions(records)), pairs(records)
-    if names := [each.label for each in repeated(alone)]:
+    again = repeated(alone)
+    if names := [each.label for each in again]:
         said = "An assessor has this result more than once, so each of its rows counts. Remove or rename one."
         found.append(Notice(named(names, len(names), 5), said))
-    twice = {each.name for each in repeated(alone)}
+    twice = {each.name for each in again}
     if paired and (names := [each.name for each in alone if each.name not in twice]):
         said = f"With one assessor only, and so each a result of its own: {plural(len(names), 'assessment')}."
         found.append(Notice(named(names, len(names), 5), said))

@@ -6,8 +6,6 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
-import msgspec
-
 from rulebound.audits.metrics.compare import comparison
 from rulebound.audits.outcomes import of_outcome
 from rulebound.audits.overview import Overview
@@ -21,7 +19,7 @@ from rulebound.records import SCHEMA_VERSION, Record, Streamed, Unreadable
 from rulebound.records.assessment import require_assessments
 from rulebound.reports import form, plots
 from rulebound.reports.csv import encode_rows
-from rulebound.reports.encoding import lines
+from rulebound.reports.encoding import json_lines, lines
 from rulebound.reports.explanations import explanation_lines
 from rulebound.reports.formats import FORMATS, PAGE_GROUPS
 from rulebound.reports.judgement_plots import COLOURS, Look
@@ -100,7 +98,7 @@ def stored_records(space: Workspace, wanted: Wanted) -> Iterator[bytes]:
         if isinstance(each, Unreadable):
             log_notice(each.where, "It is unreadable, and so is not among the records.")
         else:
-            yield msgspec.json.encode(_with_details(each)) + b"\n"
+            yield from json_lines([_with_details(each)])
 
 
 def _with_details(record: Record) -> dict[str, Any]:
@@ -115,9 +113,7 @@ def repairs(space: Workspace, wanted: Wanted) -> Iterable[bytes]:
 
 
 def repairs_as_json(space: Workspace, wanted: Wanted) -> Iterable[bytes]:
-    return (
-        msgspec.json.encode(as_json(space.verifier.repair(each))) + b"\n" for each in _records(space, wanted)
-    )
+    return json_lines(as_json(space.verifier.repair(each)) for each in _records(space, wanted))
 
 
 def explanations(space: Workspace, wanted: Wanted) -> Iterable[bytes]:

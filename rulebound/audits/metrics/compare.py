@@ -82,7 +82,7 @@ def of_one_file(items: Iterable[Record | Unreadable]) -> Paired:
 
 def comparison(paired: Paired) -> dict[str, Any]:
     disagreements = [
-        each | {"pair": n} for n, pair in enumerate(paired.pairs) for each in _disagreements(*pair)
+        each | {"pair": n} for n, pair in enumerate(paired.pairs) for each in disagreements_of(*pair)
     ]
     return {
         "schema_version": SCHEMA_VERSION,
@@ -130,7 +130,7 @@ def _agreements(partners: list[tuple[Assessment, Assessment]]) -> dict[str, Any]
     }
 
 
-def _disagreements(record: Assessment, partner: Assessment) -> Iterator[dict[str, Any]]:
+def disagreements_of(record: Assessment, partner: Assessment) -> Iterator[dict[str, Any]]:
     for subject in _compared(record, partner):
         ours, theirs = record.value(subject.id), partner.value(subject.id)
         if ours.read == theirs.read or {ours.read, theirs.read} == {NA, BLANK}:

@@ -200,11 +200,9 @@ class ReviewReader:
             twins = self.file.named(held.thing.input, held.base.duplicate_of)
             if any(not each.marks.detail for each in twins):
                 as_assessment(record).duplicate_of = held.base.duplicate_of
-        if (study := study_key(held)) and (first := self.file.first_of_study(study)) not in (
-            None,
-            held.number,
-        ):
-            earliest = (known or {}).get(first or 0) or self.alone(self.file.thing(first or 0))
+        first = self.file.first_of_study(study) if (study := study_key(held)) else None
+        if first is not None and first != held.number:
+            earliest = (known or {}).get(first) or self.alone(self.file.thing(first))
             as_assessment(record).differs = _differences(record, earliest.item)
         report = self.file.thing(number, REPORT) if number else None
         report = report if report and report.is_present else None
@@ -255,8 +253,9 @@ def _name_author(record: Record, input_: Thing | None) -> None:
     given = input_.marks.assessor if input_ else ""
     if given and input_ and input_.marks.by_model:
         record.meta.setdefault("model", given)
-    if not assessor_of(record) and (name := given or record.meta.get("model")):
-        record.meta |= {} if name == UNNAMED_MODEL else {"assessor": str(name)}
+    name = given or record.meta.get("model")
+    if name and name != UNNAMED_MODEL and not assessor_of(record):
+        record.meta["assessor"] = str(name)
 
 
 def read_review(file: ReviewFile, catalogue: Catalogue) -> Iterator[Item]:
