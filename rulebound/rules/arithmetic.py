@@ -24,7 +24,7 @@ class Day(int):
 
 
 FIRST_DAY, LAST_DAY = Day(date(1000, 1, 1).toordinal()), Day(date(2999, 12, 31).toordinal())
-_DAYS_IN_400_YEARS = 146_097
+DAYS_IN_400_YEARS = 146_097
 
 
 def exact(number: str | Amount) -> Amount:
@@ -58,7 +58,7 @@ def months(start: int, end: int) -> int:
     if end < start:
         return -months(end, start)
     # The calendar repeats every 400 years, so a day outside its range is counted too.
-    (first_era, first), (last_era, last) = (divmod(day - 1, _DAYS_IN_400_YEARS) for day in (start, end))
+    (first_era, first), (last_era, last) = (divmod(day - 1, DAYS_IN_400_YEARS) for day in (start, end))
     a, b = date.fromordinal(first + 1), date.fromordinal(last + 1)
     return ((last_era - first_era) * 400 + b.year - a.year) * 12 + b.month - a.month - (b.day < a.day)
 

@@ -4,10 +4,10 @@ import re
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
-from itertools import pairwise, permutations
+from itertools import accumulate, pairwise, permutations
 from typing import Any
 
-from rulebound.rules.arithmetic import Amount, apply, exact
+from rulebound.rules.arithmetic import DAYS_IN_400_YEARS, Amount, apply, exact
 from rulebound.rules.tree import KIND_OF, Value
 from rulebound.rules.typed.terms import AMOUNT, SYMBOL, TRUTH, Input, Node, Term, worked_out
 from rulebound.solver.smt import comment, some
@@ -19,7 +19,8 @@ _THOROUGH = """(check-sat-using (or-else
     (try-for (then simplify propagate-values solve-eqs simplify (using-params smt :relevancy 0)) 200)
     (then simplify propagate-values default)))"""
 _MAX_MILLISECONDS = 2**32 - 1
-_MONTHS_FROM_MARCH = (31, 30, 31, 30, 31, 31, 30, 31, 30, 31, 31, 28)
+_MARCH_TO_JANUARY = (31, 30, 31, 30, 31, 31, 30, 31, 30, 31, 31)
+_DAYS_IN_4_YEARS = 1461
 _DAYS_BEFORE_THE_FIRST_MARCH = 305
 _FAR = 10**40
 """A member that is not there gets a value of its own below minus this."""
@@ -49,7 +50,7 @@ class Script:
         self._symbols: dict[str, int] = {}
         self._anchors: dict[str, str] = {}
         self._concepts: dict[str, None] = {}
-        self.calendars: dict[str, tuple[str, str]] = {}
+        self._calendars: dict[str, tuple[str, str]] = {}
 
     def of(self, term: Term) -> str:
         if isinstance(term, Node):
@@ -162,24 +163,31 @@ class Script:
         return f"(to_real (ite (<= {start} {end}) {forward(start, end)} (- {forward(end, start)})))"
 
     def _calendar(self, date: str) -> tuple[str, str]:
-        """Gives a date's month, counted from year 0, and its day. Years start in March, so that the sums are linear."""
-        if date not in self.calendars:
-            era, century, cycle, year, month, day = names = [
-                f"c{len(self.calendars)}{each}" for each in "abcdef"
-            ]
-            is_leap = f"(and (= {year} 3) (or (< {cycle} 24) (= {century} 3)))"
-            lengths = [*map(str, _MONTHS_FROM_MARCH[:-1]), f"(ite {is_leap} 29 28)"]
-            before = " ".join(f"(ite (> {month} {n}) {days} 0)" for n, days in enumerate(lengths[:-1]))
-            fits = some(f"(and (= {month} {n}) (< {day} {days}))" for n, days in enumerate(lengths))
-            days = f"(+ (* 146097 {era}) (* 36524 {century}) (* 1461 {cycle}) (* 365 {year}) {before} {day})"
-            self.lines += [
-                " ".join(f"(declare-const {each} Int)" for each in names),
-                f"(assert (and (<= 0 {century} 3) (<= 0 {cycle} 24) (<= 0 {year} 3) (<= 0 {day}) {fits}))",
-                f"(assert (= (+ (to_int {date}) {_DAYS_BEFORE_THE_FIRST_MARCH}) {days}))",
-            ]
-            months = f"(+ (* 4800 {era}) (* 1200 {century}) (* 48 {cycle}) (* 12 {year}) {month})"
-            self.calendars[date] = months, day
-        return self.calendars[date]
+        """Gives a date's month, counted from year 0, and its day. Years start in March, so that a leap day comes last.
+
+        Each step is worked out from the one before. Given only their sum, Z3 searches for seconds, even for one date.
+        """
+        if date not in self._calendars:
+            days, century, julian, year, rest, month, day = (
+                f"c{len(self._calendars)}{each}" for each in "abcdefg"
+            )
+            months_over, days_over = "0", "0"
+            for count, end in enumerate(accumulate(_MARCH_TO_JANUARY), 1):
+                months_over = f"(ite (>= {rest} {end}) {count} {months_over})"
+                days_over = f"(ite (>= {rest} {end}) {end} {days_over})"
+            steps = {
+                days: f"(+ (to_int {date}) {_DAYS_BEFORE_THE_FIRST_MARCH})",
+                century: f"(div (+ (* 4 {days}) 3) {DAYS_IN_400_YEARS})",
+                # With the leap days that centuries skip put back, any four years are equally long.
+                julian: f"(- (+ {days} {century}) (div {century} 4))",
+                year: f"(div (+ (* 4 {julian}) 3) {_DAYS_IN_4_YEARS})",
+                rest: f"(- {julian} (div (* {_DAYS_IN_4_YEARS} {year}) 4))",
+                month: f"(+ (* 12 {year}) {months_over})",
+                day: f"(- {rest} {days_over})",
+            }
+            self.lines += [f"(define-fun {name} () Int {body})" for name, body in steps.items()]
+            self._calendars[date] = month, day
+        return self._calendars[date]
 
     def values(self) -> dict[Node, Term]:
         """Reads the inputs from the model that Z3 has just found."""
@@ -254,8 +262,8 @@ def solution(condition: Term, kinds: Kinds, seconds: float) -> dict[Node, Term] 
     script = Script(kinds)
     formula = script.of(condition)
     try:
-        # Z3's incremental solver is the quick one, but it is weak on products and on the calendar.
-        check = "(check-sat)" if script.is_linear and not script.calendars else _THOROUGH
+        # Z3's incremental solver is the quick one, but it is weak on products.
+        check = "(check-sat)" if script.is_linear else _THOROUGH
         answer = _asked(script, formula, [check], seconds)
         if answer not in ("sat", "unsat"):
             raise Undecided

@@ -199,6 +199,22 @@ def test_z3_counts_months_and_years_as_the_calendar_does(start):
         assert not solution(every([*pinned, negated(right)]), no_kinds, 30)
 
 
+@pytest.mark.parametrize("year", [1000, 1900, 2000, 2023, 2024, 2100, 2999])
+def test_z3_finds_the_one_day_on_which_each_month_is_complete(year):
+    born, last = Day(date(1000, 1, 1).toordinal()), Input("last", Type("Date", DATE))
+    for month in range(2 if year == 1000 else 1, 13):
+        count = (year - 1000) * 12 + month - 1
+        turns = every(
+            [
+                equal(calculated("months", (born, last)), count),
+                equal(calculated("months", (born, calculated("-", (last, 1)))), count - 1),
+            ]
+        )
+        first = Day(date(year, month, 1).toordinal())
+        assert solution(turns, no_kinds, 30) == {last: first}
+        assert solution(every([turns, compared("!=", last, first)]), no_kinds, 30) is None
+
+
 LISTS = {
     'sum { V, N : member("l", N, V) }': sum,
     'count { N : member("l", N, V), V > 0 }': lambda members: sum(each > 0 for each in members),
