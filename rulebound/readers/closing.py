@@ -123,10 +123,12 @@ class _Closing:
         if not text or text == UNCOMPUTED:
             return
         if role == slots.STRAY and subject.endswith("?") and is_stray_value(text):
-            self.leave(f"{entry.quoted()}, a question without its id", entry, self.could_judge(text))
+            self.leave(f"{entry.quoted()}, a question without its id", entry, self.ledger.could_judge(text))
         elif role == slots.STRAY and is_stray_value(text):
             record.unchecked[subject] = entry.value
-            self.leave(f"{entry.quoted()}, which {self.pack.name} lacks", entry, self.could_judge(text))
+            self.leave(
+                f"{entry.quoted()}, which {self.pack.name} lacks", entry, self.ledger.could_judge(text)
+            )
         elif role == slots.OVERRIDE and subject in self.pack.judged:
             if isinstance(entry.value, str) and is_reason(text):
                 record.overrides[subject] = text
@@ -156,7 +158,9 @@ class _Closing:
             self.unknown[slot.label] = None
             if self.vocabulary.tells(text) or self.is_only_word_on(slot, text) or self.could_be_lacking(text):
                 self.leave(
-                    f"{entry.quoted()}, which names no question or domain", entry, self.could_judge(text)
+                    f"{entry.quoted()}, which names no question or domain",
+                    entry,
+                    self.ledger.could_judge(text),
                 )
         elif slot.role == slots.QUOTE and not self.in_table:
             self.unknown[entry.place or slot.label] = None
@@ -193,11 +197,6 @@ class _Closing:
         headers = self.vocabulary.headers
         is_likely = not headers.value_words.isdisjoint(headers.words(slot.label)) or not slot.qualifier
         return (is_likely or slot.subject in self.pack.questions) and is_stray_value(text)
-
-    def could_judge(self, text: str) -> bool:
-        return self.vocabulary.tells(text) and not any(
-            self.vocabulary.is_valid(question, text) for question in list(self.pack.questions)[:1]
-        )
 
     def quote(self, entry: Entry) -> None:
         value = entry.value

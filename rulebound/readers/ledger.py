@@ -81,6 +81,18 @@ class Ledger:
     def enter(self, slot: Slot, value: Any, cell: Cell | None = None, place: str = "") -> None:
         self.entries.append(Entry(slot, value, cell, place))
 
+    def leave_again(self, parts: Iterable[str], where: str = "") -> None:
+        """Takes what a record that rulebound wrote lists as unread of its original. Each part opens with its text."""
+        for part in parts:
+            text = part[1:].partition('"')[0] if part.startswith('"') else ""
+            self.unread.append(Unread(part, where, self.could_judge(text)))
+
+    def could_judge(self, text: str) -> bool:
+        vocabulary = self.vocabulary
+        return vocabulary.tells(text) and not any(
+            vocabulary.is_valid(question, text) for question in list(vocabulary.pack.questions)[:1]
+        )
+
     def texts(self, role: str) -> list[str]:
         return [text for each in self.entries if each.slot.role == role and (text := each.text)]
 

@@ -9,6 +9,7 @@ CONSENSUS, UNNAMED_MODEL = "Consensus", "unnamed"
 SIGNED, MODEL_CHECKED = "signed_off", "model_checked"
 """A review puts these in `meta`: who signed the record off and when; and, for a model's, whether anyone has."""
 _SETTLED = re.compile(r"\b(?:consensus|final|agreed|adjudicated|reconciled|resolved)\b", re.IGNORECASE)
+_ADDRESS = re.compile(r"(?:doi:? ?)?10\.\d{4,9}/|https?://", re.IGNORECASE)
 
 
 def assessor_of(record: Record) -> str:
@@ -46,7 +47,7 @@ def study_and_outcome(record: Record) -> tuple[str, str]:
     if outcome and id_.endswith(f"/{outcome}"):
         return id_.removesuffix(f"/{outcome}"), outcome
     # A record with no id of its own is named by its place, in which a slash only parts folders.
-    if record.id == record.where or "/" not in id_.removeprefix(study):
+    if record.id == record.where or _ADDRESS.match(id_) or "/" not in id_.removeprefix(study):
         return id_, outcome
     rest, _, named = id_.removeprefix(study).partition("/")
     return study + rest, named

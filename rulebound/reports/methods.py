@@ -1,7 +1,7 @@
 """A paragraph for a manuscript's methods is written from the run's own figures."""
 
-from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from rulebound.audits.audit import Audited
@@ -42,9 +42,11 @@ def methods_paragraph(
         if name in packs
     ]
     against = f"the rule {'packs' if len(cited) > 1 else 'pack'} {listed(cited) or 'named'}"
+    is_merged = 0 < len(results) < summary["records"]
+    whose = ", counting each assessor's own and any consensus," if is_merged else ""
     sentences = [
         *(assessment_sentences(results) if results else ()),
-        f"We checked {plural(summary['records'], noun)} for logical consistency with rulebound {__version__},"
+        f"We checked {plural(summary['records'], noun)}{whose} for logical consistency with rulebound {__version__},"
         f" under its {report['profile']} profile, against {against}.",
     ]
     if models := summary.get("models"):
@@ -66,15 +68,24 @@ def methods_paragraph(
     sentences.append(
         f"Of the {noun}s, {listed([f'{n:,} {_was(n)} {verdict}' for verdict, n in summary['verdicts'].items()])}."
     )
+    if is_merged:
+        # A departure that the assessors and their consensus share is one departure.
+        final = Counter(finding.code for each in results for finding in each.findings)
+        sentences += (f"In the final results, {each}" for each in _departures(final))
+    else:
+        sentences += _departures(summary["findings"])
+    sentences += not_checked(summary, noun, in_prose=True)
+    sentences.append("Consistency does not show that the answers are correct.")
+    return printable(" ".join(sentences))
+
+
+def _departures(findings: Mapping[str, int]) -> Iterator[str]:
     for code, what in (
         ("override", "a recorded reason"),
         ("overall-escalated", "the discretion that the tool allows"),
     ):
-        if count := summary["findings"].get(code):
-            sentences.append(f"{plural(count, 'judgement')} departed from the algorithm by {what}.")
-    sentences += not_checked(summary, noun, in_prose=True)
-    sentences.append("Consistency does not show that the answers are correct.")
-    return printable(" ".join(sentences))
+        if count := findings.get(code):
+            yield f"{plural(count, 'judgement')} departed from the algorithm by {what}."
 
 
 def _cited(pack: Pack, digest: str, is_described: bool) -> str:

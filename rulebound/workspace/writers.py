@@ -96,7 +96,8 @@ def figures(suffix: str, space: Workspace, wanted: Wanted) -> Iterator[bytes]:
 def stored_records(space: Workspace, wanted: Wanted) -> Iterator[bytes]:
     for each in _records(space, wanted):
         if isinstance(each, Unreadable):
-            log_notice(each.where, "It is unreadable, and so is not among the records.")
+            log_notice(each.where, "It is unreadable, so its line has only the cause.")
+            yield from json_lines([{"id": each.id or each.where, "error": each.cause}])
         else:
             yield from json_lines([_with_details(each)])
 

@@ -207,3 +207,23 @@ def test_the_first_line_says_that_departures_await_confirmation(cli, write):
     )
     first = cli("audit", path, "--summary")[1].splitlines()[0]
     assert first.startswith("2 records: 2 consistent. 2 departures from the algorithm await confirmation.")
+
+
+@pytest.mark.parametrize(
+    "id_", ["10.1000/j.trial.2020.01", "doi: 10.1000/a/b", "https://example.org/trials/7"]
+)
+def test_a_study_that_is_named_by_its_address_keeps_its_slashes(cli, write, id_):
+    out = cli("audit", write("r.json", json.dumps(record() | {"id": id_})), "--format", "revman")[1]
+    assert rows_of(out)[1][0] == id_
+
+
+def test_an_annotated_workbook_has_an_unreadable_row_once_and_any_number_of_unread_parts(
+    cli, write, tmp_path
+):
+    table = write("t.csv", "B,L,L,L,L,L,L\nStudy,D1,D2,D3,D4,D5,Overall\nA,L,L,L,L,L,L\n")
+    many = write("r.json", json.dumps(record() | {"unread": [f"part {n} " * 200 for n in range(300)]}))
+    cli("audit", table, many, "--output", tmp_path / "out.xlsx")
+    before, after = (
+        rulebound.audit(each).summary.verdicts for each in ([table, many], tmp_path / "out.xlsx")
+    )
+    assert before == after == {"consistent": 1, "unreadable": 1, "incomplete": 1}

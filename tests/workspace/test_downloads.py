@@ -10,7 +10,7 @@ from rulebound import RuleboundError, audit
 from rulebound.reports.formats import FORMATS
 from rulebound.workspace.downloads import OFFERS
 from tests.desk import SECOND, TABLE
-from tests.reference import shared
+from tests.reference import record, shared
 
 
 def members(data):
@@ -132,3 +132,35 @@ def test_a_review_of_several_instruments_is_exported_one_at_a_time(desk):
     assert len(desk.download("robvis", instrument="rob2").data.splitlines()) == 6
     written = json.loads(desk.download("records", instrument="claim").data)
     assert written["id"] == "c1" and written["meta"]["signed_off"].startswith("first")
+
+
+@pytest.mark.parametrize("key", ["xlsx", "records"])
+def test_what_was_not_read_is_still_so_when_a_download_is_audited(opened, write, key):
+    sound = record()
+    lines = [
+        sound | {"id": "sound"},
+        sound | {"id": "stray", "answers": sound["answers"] | {"6.1": "N"}},
+        {
+            "id": "rests on it",
+            "judgements": dict.fromkeys(sound["judgements"], "low") | {"D6": "High", "overall": "high"},
+        },
+    ]
+    desk = opened(write("replies.jsonl", "\n".join([*map(json.dumps, lines), '{"answers": {"1.1": "Y"'])))
+    name, data, _ = desk.download(key)
+    before, after = audit(desk.path).records, audit(write(name, data)).records
+    assert [each.verdict for each in after] == ["consistent", "incomplete", "incomplete", "unreadable"]
+    for old, new in zip(before[:3], after, strict=False):
+        for first, again in zip(old.findings, new.findings, strict=True):
+            assert again.message.startswith(first.message.removesuffix("."))
+    assert before[3].findings[0].message.rpartition(": ")[2] in after[3].findings[0].message
+
+
+def test_the_methods_paragraph_counts_a_departure_that_a_consensus_shares_once(opened, write):
+    desk = opened(write("one.csv", TABLE), write("two.csv", SECOND))
+    for assessor in ("one", "two"):
+        desk.do("depart", desk.number("Trial B", assessor), "D2", "Few were left out.")
+    text = desk.download("methods").data.decode()
+    assert (
+        "We assessed 5 results" in text and "We checked 10 assessments, counting each assessor's own" in text
+    )
+    assert "In the final results, 1 judgement departed from the algorithm by a recorded reason." in text

@@ -48,6 +48,8 @@ class Columns:
         vocabulary = self.vocabulary
         if mapped := vocabulary.map.slot(self._grid.position(column), vocabulary.pack):
             return mapped
+        if labels[column] == slots.NOT_READ:
+            return Slot(slots.FAILURE, slots.NOT_READ)
         # pandas calls a second D1 "D1.1".
         first, _, copy = labels[column].rpartition(".")
         if not (copy.isdigit() and first in labels):
