@@ -97,7 +97,8 @@ def stored_records(space: Workspace, wanted: Wanted) -> Iterator[bytes]:
     for each in _records(space, wanted):
         if isinstance(each, Unreadable):
             log_notice(each.where, "It is unreadable, so its line has only the cause.")
-            yield from json_lines([{"id": each.id or each.where, "error": each.cause}])
+            cause = f"the original could not be read: {each.cause}"
+            yield from json_lines([{"id": each.id or each.where, "error": cause}])
         else:
             yield from json_lines([_with_details(each)])
 

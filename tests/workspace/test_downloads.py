@@ -152,7 +152,7 @@ def test_what_was_not_read_is_still_so_when_a_download_is_audited(opened, write,
     for old, new in zip(before[:3], after, strict=False):
         for first, again in zip(old.findings, new.findings, strict=True):
             assert again.message.startswith(first.message.removesuffix("."))
-    assert before[3].findings[0].message.rpartition(": ")[2] in after[3].findings[0].message
+    assert "JSON is cut off" in after[3].findings[0].message
 
 
 def test_the_methods_paragraph_counts_a_departure_that_a_consensus_shares_once(opened, write):
