@@ -138,6 +138,9 @@ class _Closing:
             self.quote(entry)
         elif role == slots.UNIT:
             return
+        elif role == slots.UNREAD:
+            where = entry.cell.where if entry.cell else ""
+            record.unread += [self.ledger.still_unread(each, where) for each in text.splitlines() if each]
         elif role == slots.FAILURE and not says_nothing(text):
             self.leave(f"the failure {entry.quoted()}", entry)
         elif role in (slots.REASON, slots.OVERRIDE) and subject:

@@ -81,11 +81,10 @@ class Ledger:
     def enter(self, slot: Slot, value: Any, cell: Cell | None = None, place: str = "") -> None:
         self.entries.append(Entry(slot, value, cell, place))
 
-    def leave_again(self, parts: Iterable[str], where: str = "") -> None:
-        """Takes what a record that rulebound wrote lists as unread of its original. Each part opens with its text."""
-        for part in parts:
-            text = part[1:].partition('"')[0] if part.startswith('"') else ""
-            self.unread.append(Unread(part, where, self.could_judge(text)))
+    def still_unread(self, part: str, where: str = "") -> Unread:
+        """A record that rulebound wrote lists what was unread of its original. Such a part opens with its text."""
+        text = part[1:].partition('"')[0] if part.startswith('"') else ""
+        return Unread(part, where, self.could_judge(text))
 
     def could_judge(self, text: str) -> bool:
         vocabulary = self.vocabulary

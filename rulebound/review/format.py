@@ -173,3 +173,8 @@ def require_readable(head: bytes) -> None:
         raise InputError(
             f"it is a review of format {version}, from a later release. This one reads up to {VERSION}."
         )
+
+
+def number_in(text: str | None) -> int:
+    """Reads the number of a thing, a step or a page from a request. Any other text gives 0, which none has."""
+    return int(text) if text and text.isascii() and text.isdecimal() and len(text) < 10 else 0

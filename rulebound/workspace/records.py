@@ -10,7 +10,7 @@ from rulebound.readers.reviews.reader import Held
 from rulebound.readers.reviews.stored import digest
 from rulebound.records import LoadedPack, Record, Unreadable
 from rulebound.records.naming import assessor_of, result_id, study_and_outcome
-from rulebound.review.format import RECORD, REMOVED, REPORT, Signature, StoredRecord, StoredValue
+from rulebound.review.format import RECORD, REMOVED, REPORT, Signature, StoredRecord, StoredValue, number_in
 from rulebound.review.log import Conflict, Step
 from rulebound.review.packs import OWN, pack_of
 from rulebound.wording import excerpt, named, plural
@@ -154,7 +154,7 @@ def set_rules(edit: Edit, key: str) -> None:
 
 
 def set_report(edit: Edit, number: str) -> None:
-    report = edit.space.file.thing(int(number), REPORT) if number.isdecimal() and len(number) < 10 else None
+    report = edit.space.file.thing(found, REPORT) if (found := number_in(number)) else None
     link(edit.step, edit.held, report)
     edit.say(f"its report is {report.name}" if report else "has no report")
 

@@ -25,7 +25,7 @@ from rulebound.reports.formats import FORMATS, PAGE_GROUPS
 from rulebound.reports.judgement_plots import COLOURS, Look
 from rulebound.reports.repairs import repair_lines
 from rulebound.review import log
-from rulebound.review.format import INPUT, Thing
+from rulebound.review.format import INPUT, Thing, number_in
 from rulebound.review.packs import pack_of
 from rulebound.workspace import consensus, copies
 from rulebound.workspace.glance import NOT_READ, instrument_of
@@ -46,9 +46,7 @@ class Wanted(NamedTuple):
 
 
 def input_of(space: Workspace, wanted: Wanted) -> Thing:
-    return space.file.thing(
-        int(wanted.input) if wanted.input.isdecimal() and len(wanted.input) < 10 else 0, INPUT
-    )
+    return space.file.thing(number_in(wanted.input), INPUT)
 
 
 def _items(space: Workspace, wanted: Wanted) -> Iterable[Streamed]:

@@ -227,3 +227,19 @@ def test_an_annotated_workbook_has_an_unreadable_row_once_and_any_number_of_unre
         rulebound.audit(each).summary.verdicts for each in ([table, many], tmp_path / "out.xlsx")
     )
     assert before == after == {"consistent": 1, "unreadable": 1, "incomplete": 1}
+
+
+@pytest.mark.parametrize(
+    "header", ["Not read by rulebound", "NOT READ BY RULEBOUND", "Not.read.by.rulebound"]
+)
+def test_a_row_is_not_consistent_until_its_list_of_unread_parts_is_emptied(cli, write, header):
+    rows = [f"S{n},L,L,L,L,L,L," for n in range(12)]
+    rows += ["Kept,L,L,L,L,L,L,a second table", "Lost,,,,,,,it is cut off."]
+    path = write("t.csv", "\n".join([f"Study,D1,D2,D3,D4,D5,Overall,{header}", *rows]))
+    assert [each.verdict for each in rulebound.audit(path).records] == [
+        *["consistent"] * 12,
+        "incomplete",
+        "unreadable",
+    ]
+    assert cli("layout", path, "--output", saved := path.with_suffix(".json"))[0] == 0
+    assert rulebound.audit(path, map=saved).summary.verdicts == rulebound.audit(path).summary.verdicts

@@ -102,7 +102,7 @@ class Walk:
         if not path and isinstance(node.get("meta"), dict):
             self.ledger.meta |= node["meta"]
         if not path and node.get("unread"):
-            self.ledger.leave_again(map(str, as_list(node["unread"])))
+            self.ledger.unread += [self.ledger.still_unread(str(each)) for each in as_list(node["unread"])]
         if not slot.subject and isinstance(key := request_key(node), str | int):
             self.fields.append((path, Entry(Slot(slots.FIELD, "key", "id"), key)))
             self.leaves[*path, "key"] = self.fields[-1][1].slot

@@ -14,6 +14,7 @@ from rulebound.readers.names.vocabulary import Vocabulary
 from rulebound.readers.tables.header import is_reply_column
 from rulebound.records import Notice
 from rulebound.records.dates import order_shown_by
+from rulebound.rules.spelling import fold
 from rulebound.rules.tree import DATE, OVERALL
 from rulebound.wording import excerpt
 
@@ -48,8 +49,8 @@ class Columns:
         vocabulary = self.vocabulary
         if mapped := vocabulary.map.slot(self._grid.position(column), vocabulary.pack):
             return mapped
-        if labels[column] == slots.NOT_READ:
-            return Slot(slots.FAILURE, slots.NOT_READ)
+        if fold(labels[column]) == fold(slots.NOT_READ):
+            return Slot(slots.UNREAD, labels[column])
         # pandas calls a second D1 "D1.1".
         first, _, copy = labels[column].rpartition(".")
         if not (copy.isdigit() and first in labels):

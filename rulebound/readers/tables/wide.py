@@ -214,8 +214,8 @@ class WideTable:
         first.fault = grid.broken.get(grid.numbers[index], "") or self._why_shifted(grid, cells)
         if first.fault:
             yield first
-        elif not filled and first.unread:
-            yield Unreadable(first.where, " ".join(each.what for each in first.unread), first.name)
+        elif not filled and (causes := first.texts(slots.UNREAD)):
+            yield Unreadable(first.where, " ".join(causes[0].split()), first.name)
         elif self._is_legend(cells):
             yield Notice(first.where, f'Read as a legend or a total: "{excerpt(cells[0])}"')
         elif not filled and (tool := self._other_tool(cells)):
@@ -276,9 +276,7 @@ class WideTable:
             ledger.enter(Slot(slots.UNIT, "title"), self.title)
         for n, slot in enumerate(columns):
             text = cells[n] if n < len(cells) else ""
-            if slot.label == slots.NOT_READ:
-                ledger.leave_again(text.splitlines(), ledger.where)
-            elif slot.role == slots.REPLY or (slot.role == slots.UNKNOWN and may_be_reply(text)):
+            if slot.role == slots.REPLY or (slot.role == slots.UNKNOWN and may_be_reply(text)):
                 ledger.replies.append(Reply([text], is_certain=slot.role == slots.REPLY, label=slot.label))
             elif slot.label and (text or slot.states):
                 ledger.enter(slot, text, grid.cell(index, n))

@@ -17,10 +17,10 @@ from starlette.routing import Route
 
 from rulebound.errors import RuleboundError
 from rulebound.review.file import NoSuchThing
-from rulebound.review.format import INPUT, REPORT
+from rulebound.review.format import INPUT, REPORT, number_in
 from rulebound.review.log import Author, Conflict
 from rulebound.servers.http.guard import Guard
-from rulebound.servers.pages.pages import Pages, number_in
+from rulebound.servers.pages.pages import Pages
 from rulebound.wording import excerpt, printable
 from rulebound.workspace import files
 from rulebound.workspace.actions import Asked, act

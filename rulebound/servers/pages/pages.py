@@ -15,7 +15,7 @@ from rulebound.records import Record
 from rulebound.records.naming import assessor_of, study_and_outcome
 from rulebound.reports.figures import in_words
 from rulebound.review import log
-from rulebound.review.format import INPUT, REPORT
+from rulebound.review.format import INPUT, REPORT, number_in
 from rulebound.rules.sources import DEFAULT
 from rulebound.wording import excerpt, plural
 from rulebound.workspace import consensus, copies, files, glance, holdings, questions, records
@@ -24,10 +24,6 @@ from rulebound.workspace.space import Workspace
 
 LOG_PAGE, MOST_CHANGES, MOST_SENTENCES = 50, 30, 20_000
 _RECENT = 10
-
-
-def number_in(text: str | None) -> int:
-    return int(text) if text and text.isascii() and text.isdecimal() and len(text) < 10 else 0
 
 
 class Pages:
