@@ -165,6 +165,8 @@ class _Closing:
                     entry,
                     self.ledger.could_judge(text),
                 )
+        elif slot.role == slots.OVERRIDE and is_reason(text):
+            self.unknown[entry.place or slot.label] = None
         elif slot.role == slots.QUOTE and not self.in_table:
             self.unknown[entry.place or slot.label] = None
             headers = self.vocabulary.headers

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from rulebound.readers.tables.own_sheets import FORM, RULES
-from rulebound.records import Assessment, column_letters
+from rulebound.records import Assessment, Unreadable, column_letters
 from rulebound.records.naming import assessor_of, study_and_outcome
 from rulebound.reports.results import remarks, support
 from rulebound.reports.sheets import WRAPPED, About, Sheet, choices, fill, new_book, saved
@@ -12,6 +12,7 @@ from rulebound.rules.describe import expects
 from rulebound.rules.tree import Pack, Subject
 
 DETAILS = ("Study", "Outcome", "Assessor", "Weight")
+MODEL = "Model"
 _ROWS = 2000
 """This many rows have drop-down lists. Further ones are read all the same."""
 _ADVICE = (
@@ -71,16 +72,29 @@ def row_of(record: Assessment, columns: Sequence[Column]) -> list[str]:
     return [*details, *(text(subject.id, part) for subject, part in columns)]
 
 
+def table_of(pack: Pack, records: Sequence[Assessment], is_worded: bool = True) -> list[list[str]]:
+    """Gives the header and the rows. Where a model made a record, a last column names it."""
+    columns = columns_of(pack)
+    rows = [header(pack, is_worded), *(row_of(each, columns) for each in records)]
+    if any(models := [model_of(each) for each in records]):
+        return [[*row, model] for row, model in zip(rows, [MODEL, *models], strict=True)]
+    return rows
+
+
+def model_of(item: Assessment | Unreadable) -> str:
+    return str(item.meta.get("model") or "")
+
+
 def form(pack: Pack, records: Sequence[Assessment] = ()) -> bytes:
     book, columns = new_book(), columns_of(pack)
     sheet = Sheet(book, "Assessments")
     about = About(
         book, FORM, [[RULES, pack.name], [pack.description], [pack.source], *([each] for each in _ADVICE)]
     )
-    texts = header(pack)
+    texts, *rows = table_of(pack, records)
     sheet.append(texts, bold=True)
-    for record in records:
-        sheet.append(row_of(record, columns))
+    for row in rows:
+        sheet.append(row)
     sheet.set_widths([24, 18, 12, 9, *(30 if each.part else 24 for each in columns)])
     for number, (subject, part) in enumerate(columns, len(DETAILS) + 1):
         letters = column_letters(number)

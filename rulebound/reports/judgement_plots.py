@@ -38,6 +38,15 @@ class Style(NamedTuple):
 _BLANK = Style("#c9ced6", INK, _DOT)
 _UNKNOWN = Style("#6b7480", "#fff", "M-3-3a3 3 0 1 1 3 3v1M0 5v.1")
 _ABSENT = Style("#f3f4f6", MUTED, "M3-4l-6 8")
+_UNRANKED = (
+    Style("#cbb8e6", INK, "M0-5l5 9h-10z"),
+    Style("#9fd6cf", INK, "M-4-4h8v8h-8z"),
+    Style("#e3c9a8", INK, "M0-5l5 5-5 5-5-5z"),
+    Style("#e8b7d4", INK, "M0 5l5-9h-10z"),
+    Style("#b5c4e8", INK, "M-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0"),
+    Style("#cfd9a5", INK, "M-3-5v10M3-5v10"),
+)
+"""The values of an enum with no order are neither good nor bad."""
 
 
 def _light(x: float, y: float, style: Style, title: str = "") -> str:
@@ -156,6 +165,9 @@ class Painter:
         return "Not judged" if value in (BLANK, INVALID) else label(self.pack, subject, value)
 
     def style(self, subject: Subject, value: str) -> Style:
+        if not subject.ranks and value in subject.values:
+            turn, place = divmod(subject.values.index(value), len(_UNRANKED))
+            return _UNRANKED[place]._replace(fill=_UNRANKED[(place + turn) % len(_UNRANKED)].fill)
         ranked = tiers(subject)
         rank = next((rank for rank, tier in enumerate(ranked) if value in tier), None)
         if rank is None:

@@ -50,15 +50,16 @@ class Sheet:
         self.last_row = row
         for column, text in enumerate(texts, 1):
             if text:
-                if len(text) > _MAX_TEXT:
-                    raise InputError(
-                        f'a cell holds at most {_MAX_TEXT:,} characters, and "{text[:40]}…" has more.'
-                    )
-                cell = self.cells.cell(row, column, xml_safe(text))
-                # Otherwise text that starts with "=" is stored as a formula.
-                cell.data_type = "s"
-                if bold:
-                    cell.font, cell.alignment = Font(bold=True), WRAPPED
+                self.write(row, column, text, bold)
+
+    def write(self, row: int, column: int, text: str, bold: bool = False) -> None:
+        if len(text) > _MAX_TEXT:
+            raise InputError(f'a cell holds at most {_MAX_TEXT:,} characters, and "{text[:40]}…" has more.')
+        cell = self.cells.cell(row, column, xml_safe(text))
+        # Otherwise text that starts with "=" is stored as a formula.
+        cell.data_type = "s"
+        if bold:
+            cell.font, cell.alignment = Font(bold=True), WRAPPED
 
     def set_widths(self, widths: Iterable[float]) -> None:
         for column, width in enumerate(widths, 1):

@@ -5,12 +5,11 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from openpyxl.comments import Comment
-from openpyxl.styles import Font
 
 from rulebound.audits.audit import Audited
 from rulebound.checks.findings import Finding, Result
 from rulebound.readers.names.slots import NOT_READ
-from rulebound.readers.tables.own_sheets import AUDIT, FINDINGS, RULES, VERSION
+from rulebound.readers.tables.own_sheets import AUDIT, FINDINGS, RULES, RULES_OF_SHEET, VERSION
 from rulebound.records import Assessment, LoadedPack, Record, Unreadable
 from rulebound.records.assessment import as_assessment
 from rulebound.records.places import Table
@@ -41,6 +40,7 @@ class _Sheet(Sheet):
         super().__init__(book, name)
         self.marks: dict[tuple[int, int], list[Finding]] = defaultdict(list)
         """It holds the findings that go on each cell, by row and column."""
+        self.packs: set[str] = set()
 
     def paint_marks(self) -> None:
         for place, findings in self.marks.items():
@@ -61,21 +61,30 @@ class _PackSheet(_Sheet):
 
     def add(self, record: Assessment) -> dict[str, tuple[int, int]]:
         """Gives the place of each value."""
-        self._add(form.row_of(record, self._columns), [each.what for each in record.unread])
+        self._add(
+            form.row_of(record, self._columns), form.model_of(record), [each.what for each in record.unread]
+        )
         numbered = enumerate(self._columns, len(form.DETAILS) + 1)
         return {each.id: (self.last_row, n) for n, (each, part) in numbered if not part}
 
     def add_unreadable(self, item: Unreadable) -> None:
-        self._add([item.id or item.where, *[""] * (len(self._header) - 1)], [item.cause])
+        self._add([item.id or item.where], form.model_of(item), [item.cause])
 
-    def _add(self, row: list[str], unread: list[str]) -> None:
+    def _add(self, row: list[str], model: str, unread: list[str]) -> None:
         """What was not read stays with its row, or an audit of this sheet would pass over it."""
         lines = [excerpt(each, _LONGEST_UNREAD) for each in dict.fromkeys(unread)]
         if len(lines) > _MOST_UNREAD:
             lines[_MOST_UNREAD:] = [f"{len(lines) - _MOST_UNREAD:,} further parts"]
-        self.append([*row, "\n".join(lines)])
-        if lines:
-            self.cells.cell(1, len(row) + 1, NOT_READ).font = Font(bold=True)
+        self.append(row)
+        for header, text in ((form.MODEL, model), (NOT_READ, "\n".join(lines))):
+            if text:
+                self.write(self.last_row, self._column_for(header), text)
+
+    def _column_for(self, header: str) -> int:
+        if header not in self._header:
+            self._header.append(header)
+            self.write(1, len(self._header), header, bold=True)
+        return self._header.index(header) + 1
 
 
 class _Book:
@@ -111,6 +120,7 @@ class _Book:
             sheet = self.of_packs[record.rules]
             places = sheet.add(record)
             elsewhere = (sheet.last_row, 1)
+        sheet.packs.add(record.rules.pack.name)
         for finding in result.findings:
             sheet.marks[places.get(finding.subject or "", elsewhere)].append(finding)
 
@@ -132,6 +142,9 @@ class _Book:
         about.append([AUDIT, str(VERSION)], bold=True)
         if len(report["packs"]) == 1:
             about.append([RULES, *report["packs"]])
+        else:
+            for sheet in (each for each in sheets if len(each.packs) == 1):
+                about.append([RULES_OF_SHEET, *sheet.packs, sheet.cells.title])
         for line in "\n".join(summary_lines(report)).splitlines():
             about.append([line])
         self.book.move_sheet(self.listing.cells, len(sheets))

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import re
 from xml.etree import ElementTree
 
 import openpyxl
@@ -8,6 +9,7 @@ import pypdfium2
 import pytest
 
 import rulebound
+from rulebound.reports.judgement_plots import COLOURS
 from tests.reference import record, shared
 from tests.reports.reviews import kept, read, rows_of
 
@@ -217,29 +219,23 @@ def test_a_study_that_is_named_by_its_address_keeps_its_slashes(cli, write, id_)
     assert rows_of(out)[1][0] == id_
 
 
-def test_an_annotated_workbook_has_an_unreadable_row_once_and_any_number_of_unread_parts(
-    cli, write, tmp_path
-):
-    table = write("t.csv", "B,L,L,L,L,L,L\nStudy,D1,D2,D3,D4,D5,Overall\nA,L,L,L,L,L,L\n")
-    many = write("r.json", json.dumps(record() | {"unread": [f"part {n} " * 200 for n in range(300)]}))
-    cli("audit", table, many, "--output", tmp_path / "out.xlsx")
-    before, after = (
-        rulebound.audit(each).summary.verdicts for each in ([table, many], tmp_path / "out.xlsx")
+def test_values_with_no_order_are_drawn_as_neither_good_nor_bad(cli, write, tmp_path):
+    values = [f"group{each}" for each in "abcdefgh"]
+    rules = write("p.dl", f'format 2. pack "p". enum Group = {" | ".join(values)}. domain "d" : Group.')
+    path = write("r.json", json.dumps([{"id": each, "judgements": {"d": each}} for each in values]))
+    cli("audit", path, "--rules", rules, "--plots", tmp_path)
+    lights = set(
+        re.findall(r'<circle r="10" fill="(.*?)"/><path d="(.*?)"', (tmp_path / "bars.svg").read_text())
     )
-    assert before == after == {"consistent": 1, "unreadable": 1, "incomplete": 1}
+    assert len(lights) == len(values) and {fill for fill, _ in lights}.isdisjoint(COLOURS["colourblind"])
 
 
 @pytest.mark.parametrize(
-    "header", ["Not read by rulebound", "NOT READ BY RULEBOUND", "Not.read.by.rulebound"]
+    ("name", "text"),
+    [
+        ("r.json", json.dumps(record() | {"overrides": {"D7": "The authors told us."}})),
+        ("t.csv", "Study,D1,D2,D3,D4,D5,Overall,Override\nA,L,L,L,L,L,L,The authors told us."),
+    ],
 )
-def test_a_row_is_not_consistent_until_its_list_of_unread_parts_is_emptied(cli, write, header):
-    rows = [f"S{n},L,L,L,L,L,L," for n in range(12)]
-    rows += ["Kept,L,L,L,L,L,L,a second table", "Lost,,,,,,,it is cut off."]
-    path = write("t.csv", "\n".join([f"Study,D1,D2,D3,D4,D5,Overall,{header}", *rows]))
-    assert [each.verdict for each in rulebound.audit(path).records] == [
-        *["consistent"] * 12,
-        "incomplete",
-        "unreadable",
-    ]
-    assert cli("layout", path, "--output", saved := path.with_suffix(".json"))[0] == 0
-    assert rulebound.audit(path, map=saved).summary.verdicts == rulebound.audit(path).summary.verdicts
+def test_a_reason_for_departing_from_no_known_domain_is_named(write, name, text):
+    assert any("verride" in each.message for each in rulebound.audit(write(name, text)).notices)

@@ -267,7 +267,10 @@ class Columns:
             if slot.label == self._grid.position(n)
             else f'"{excerpt(slot.label)}" ({self._grid.position(n)})'
             for n, slot in enumerate(self.slots)
-            if (slot.role == slots.UNKNOWN or (slot.role == slots.QUOTE and not slot.subject))
+            if (
+                slot.role == slots.UNKNOWN
+                or (slot.role in (slots.QUOTE, slots.OVERRIDE) and not slot.subject)
+            )
             and self.texts(n)
             and not any(each.slots[n].states for each in variants)
         ]

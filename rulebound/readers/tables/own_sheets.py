@@ -21,6 +21,8 @@ FORM, MEETING, AUDIT, VERSION = "rulebound form", "rulebound meeting sheet", "ru
 APPENDIX = f"rulebound appendix {VERSION}"
 """This is the hidden caption of each table in an appendix."""
 RULES, DECISIONS, FINDINGS = "Rules", "Decisions", "Findings"
+RULES_OF_SHEET = "Rules of a sheet"
+"""In a workbook of several packs, a pack and its sheet stand beside this."""
 RESULT, ITEM, DECISION, SUPPORT, OVERRIDE = (
     "Result",
     "Item",
@@ -86,6 +88,15 @@ def read_appendix(blocks: Iterable[Block], catalogue: Catalogue) -> Iterator[Fou
 
 def pack_named_in(about: Grid) -> str:
     return next((row[1] for row in about.rows if row[0] == RULES and len(row) > 1), "")
+
+
+def for_sheet(grid: Grid, about: Grid, catalogue: Catalogue) -> Catalogue:
+    """Gives the catalogue for one sheet of a workbook that may have several packs."""
+    if about.text(0, 0) != AUDIT or pack_named_in(about):
+        return catalogue
+    packs = {row[2]: row[1] for row in about.rows if row[0] == RULES_OF_SHEET and len(row) > 2}
+    # A workbook without such rows has only the names of its sheets to go by.
+    return with_pack(packs.get(grid.sheet, grid.sheet if grid.sheet in names() else ""), catalogue)
 
 
 def read_meeting(grid: Grid, catalogue: Catalogue) -> Iterator[Found]:

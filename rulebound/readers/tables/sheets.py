@@ -156,9 +156,10 @@ def read_sheets(grids: list[Grid], file: str, catalogue: Catalogue) -> Iterator[
     without_table = []
     for grid in (grid for grid in grids if grid.rows and grid.sheet not in copies):
         try:
-            if table := find_table(grid, catalogue):
+            own = own_sheets.for_sheet(grid, about, catalogue) if about else catalogue
+            if table := find_table(grid, own):
                 tables.append(table)
-            elif cause := why_no_table(grid, catalogue):
+            elif cause := why_no_table(grid, own):
                 raise Unexplained(cause)
             else:
                 without_table.append(grid.sheet)

@@ -215,7 +215,7 @@ class WideTable:
         if first.fault:
             yield first
         elif not filled and (causes := first.texts(slots.UNREAD)):
-            yield Unreadable(first.where, " ".join(causes[0].split()), first.name)
+            yield Unreadable(first.where, "; ".join(causes[0].splitlines()), first.name)
         elif self._is_legend(cells):
             yield Notice(first.where, f'Read as a legend or a total: "{excerpt(cells[0])}"')
         elif not filled and (tool := self._other_tool(cells)):

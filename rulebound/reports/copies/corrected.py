@@ -125,8 +125,7 @@ def _as_form(repaired: Sequence[tuple[Record | Unreadable, Repair]], edits: list
     if suffix in WORKBOOKS:
         _require_plain(suffix)
         return form.form(pack, records)
-    rows = [form.row_of(each, form.columns_of(pack)) for each in records]
-    return b"".join(encode_rows([form.header(pack, is_worded=False), *rows], _delimiter(suffix)))
+    return b"".join(encode_rows(form.table_of(pack, records, is_worded=False), _delimiter(suffix)))
 
 
 def _tables(data: bytes, name: str, records: Sequence[Assessment], suffix: str) -> Sequence[Table]:
