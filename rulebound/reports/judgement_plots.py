@@ -52,7 +52,7 @@ _UNRANKED = (
 def _light(x: float, y: float, style: Style, title: str = "") -> str:
     fill, ink, sign = style
     tip = f"<title>{safe(title)}</title>" if title else ""
-    stroke = f'stroke="{ink}" stroke-width="{4 if sign == _DOT else 2}" stroke-linecap="round"'
+    stroke = f'stroke="{ink}" stroke-width="{4 if sign == _DOT else 2}" stroke-linecap="round" fill="none"'
     return f'<g transform="translate({x:.0f} {y:.0f})">{tip}<circle r="10" fill="{fill}"/><path d="{sign}" {stroke}/></g>'
 
 
@@ -63,6 +63,7 @@ def _heading(subject: Subject) -> str:
 class Painter:
     def __init__(self, found: Columns, look: Look) -> None:
         self.pack, self.subjects, self.look = found.pack, found.subjects, look
+        self._unranked = [value for each in self.subjects.values() if not each.ranks for value in each.values]
 
     def bars(self, drawing: Drawing, counts: Shares, weights: Shares | None) -> None:
         span = drawing.width - 16
@@ -166,7 +167,9 @@ class Painter:
 
     def style(self, subject: Subject, value: str) -> Style:
         if not subject.ranks and value in subject.values:
-            turn, place = divmod(subject.values.index(value), len(_UNRANKED))
+            # One legend serves all the domains, so values of different enums must look different.
+            values = list(dict.fromkeys([*self._unranked, *subject.values]))
+            turn, place = divmod(values.index(value), len(_UNRANKED))
             return _UNRANKED[place]._replace(fill=_UNRANKED[(place + turn) % len(_UNRANKED)].fill)
         ranked = tiers(subject)
         rank = next((rank for rank, tier in enumerate(ranked) if value in tier), None)

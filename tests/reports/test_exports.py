@@ -221,13 +221,19 @@ def test_a_study_that_is_named_by_its_address_keeps_its_slashes(cli, write, id_)
 
 def test_values_with_no_order_are_drawn_as_neither_good_nor_bad(cli, write, tmp_path):
     values = [f"group{each}" for each in "abcdefgh"]
-    rules = write("p.dl", f'format 2. pack "p". enum Group = {" | ".join(values)}. domain "d" : Group.')
-    path = write("r.json", json.dumps([{"id": each, "judgements": {"d": each}} for each in values]))
+    enums = f"enum Group = {' | '.join(values)}. enum Design = parallel | cluster."
+    rules = write("p.dl", f'format 2. pack "p". {enums} domain "d" : Group. domain "e" : Design.')
+    path = write(
+        "r.json", json.dumps([{"id": each, "judgements": {"d": each, "e": "cluster"}} for each in values])
+    )
     cli("audit", path, "--rules", rules, "--plots", tmp_path)
     lights = set(
-        re.findall(r'<circle r="10" fill="(.*?)"/><path d="(.*?)"', (tmp_path / "bars.svg").read_text())
+        re.findall(
+            r'<circle r="10" fill="(.*?)"/><path d="(.*?)"[^>]* fill="none"',
+            (tmp_path / "bars.svg").read_text(),
+        )
     )
-    assert len(lights) == len(values) and {fill for fill, _ in lights}.isdisjoint(COLOURS["colourblind"])
+    assert len(lights) == len(values) + 2 and {fill for fill, _ in lights}.isdisjoint(COLOURS["colourblind"])
 
 
 @pytest.mark.parametrize(
