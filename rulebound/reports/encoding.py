@@ -1,13 +1,13 @@
 """Lines of text, and JSON, become the bytes that are written."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import msgspec
 
 
-def lines(texts: Iterable[str]) -> Iterable[bytes]:
+def lines(texts: Iterable[str]) -> Iterator[bytes]:
     return (f"{text}\n".encode(errors="replace") for text in texts)
 
 

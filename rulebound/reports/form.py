@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from rulebound.readers.tables.own_sheets import FORM, RULES
-from rulebound.records import Assessment, Unreadable, column_letters
+from rulebound.records import Assessment, Record, Unreadable, column_letters
 from rulebound.records.naming import assessor_of, study_and_outcome
 from rulebound.reports.results import remarks, support
 from rulebound.reports.sheets import WRAPPED, About, Sheet, choices, fill, new_book, saved
@@ -62,14 +62,17 @@ def header(pack: Pack, is_worded: bool = True) -> list[str]:
     ]
 
 
+def detail_cells(record: Record) -> list[str]:
+    return [*study_and_outcome(record), assessor_of(record), str(record.meta.get("weight") or "")]
+
+
 def row_of(record: Assessment, columns: Sequence[Column]) -> list[str]:
     def text(id_: str, part: str) -> str:
         if part == "support":
             return "\n".join([*support(record, id_), *remarks(record, id_)])
         return record.overrides.get(id_, "") if part else record.value(id_).written or ""
 
-    details = [*study_and_outcome(record), assessor_of(record), str(record.meta.get("weight") or "")]
-    return [*details, *(text(subject.id, part) for subject, part in columns)]
+    return [*detail_cells(record), *(text(subject.id, part) for subject, part in columns)]
 
 
 def table_of(pack: Pack, records: Sequence[Assessment], is_worded: bool = True) -> list[list[str]]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from rulebound.audits.overview import Light
 from rulebound.records import BLANK, INVALID
-from rulebound.reports.judgements import Columns, label, tiers
+from rulebound.reports.judgements import Columns, label, long_heading, tiers
 from rulebound.reports.svg import INK, LINE, MUTED, WIDTH, Drawing, box, lines_of, safe, text, width_of
 from rulebound.rules.tree import NA, OVERALL, Subject
 from rulebound.wording import excerpt
@@ -63,16 +63,19 @@ def _heading(subject: Subject) -> str:
 class Painter:
     def __init__(self, found: Columns, look: Look) -> None:
         self.pack, self.subjects, self.look = found.pack, found.subjects, look
-        self._unranked = [value for each in self.subjects.values() if not each.ranks for value in each.values]
+        # One legend serves all the domains, so values of different enums must look different.
+        unranked = (value for each in self.subjects.values() if not each.ranks for value in each.values)
+        self._unranked = list(dict.fromkeys(unranked))
 
     def bars(self, drawing: Drawing, counts: Shares, weights: Shares | None) -> None:
         span = drawing.width - 16
         for id_, each in self.subjects.items():
             values = [value for value in (*each.values, BLANK, INVALID, NA) if counts.get((id_, value))]
             amounts = {value: (weights or counts).get((id_, value), 0) for value in values}
-            name = "Overall" if id_ == OVERALL else f"{id_}: {each.description}".removesuffix(": ")
             drawing.write(
-                name, bold=id_ == OVERALL, beside=f"n = {sum(counts[id_, one] for one in values):,.0f}"
+                long_heading(each),
+                bold=id_ == OVERALL,
+                beside=f"n = {sum(counts[id_, one] for one in values):,.0f}",
             )
             x, y = 8.0, drawing.y + 2
             for value in filter(amounts.get, values):
@@ -167,9 +170,7 @@ class Painter:
 
     def style(self, subject: Subject, value: str) -> Style:
         if not subject.ranks and value in subject.values:
-            # One legend serves all the domains, so values of different enums must look different.
-            values = list(dict.fromkeys([*self._unranked, *subject.values]))
-            turn, place = divmod(values.index(value), len(_UNRANKED))
+            turn, place = divmod(self._unranked.index(value), len(_UNRANKED))
             return _UNRANKED[place]._replace(fill=_UNRANKED[(place + turn) % len(_UNRANKED)].fill)
         ranked = tiers(subject)
         rank = next((rank for rank, tier in enumerate(ranked) if value in tier), None)

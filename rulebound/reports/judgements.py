@@ -31,6 +31,10 @@ def label(pack: Pack, subject: Subject, value: str, ending: str = "") -> str:
     return next((text for text in texts if text.endswith(ending)), texts[0])
 
 
+def long_heading(judged: Subject) -> str:
+    return "Overall" if judged.id == OVERALL else f"{judged.id}: {judged.description}".removesuffix(": ")
+
+
 def stated_label(record: Record, subject: Subject) -> str:
     """Writes what a record states. A gap stays empty, unless the assessor wrote that there is no information."""
     value = record.value(subject.id)

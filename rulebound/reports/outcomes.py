@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from rulebound.audits.audit import Audited
 from rulebound.errors import InputError
+from rulebound.reports.encoding import lines
 from rulebound.reports.json import Summary
 from rulebound.reports.judgements import label, tiers
 from rulebound.reports.results import Final, final_results
@@ -98,7 +99,7 @@ def outcomes_report(entries: Iterable[Audited], summary: Summary) -> Iterator[by
         raise InputError(
             "these rules have no overall judgement with levels, so there is nothing to list by outcome."
         )
-    return (f"{line}\n".encode(errors="replace") for line in outcome_lines(outcomes))
+    return lines(outcome_lines(outcomes))
 
 
 def named_outcomes(results: Sequence[Final]) -> list[Outcome]:

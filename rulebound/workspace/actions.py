@@ -1,7 +1,9 @@
 """This table has every change that a page can ask for."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
+
+from msgspec import Meta, Struct
 
 from rulebound.errors import RuleboundError
 from rulebound.review.log import Author, Step
@@ -14,9 +16,9 @@ from rulebound.workspace.space import Workspace
 MAX_TEXT, MAX_WHOLE = 20_000, 2_000_000
 
 
-class Asked(NamedTuple):
+class Asked(Struct, forbid_unknown_fields=True):
     action: str
-    thing: int = 0
+    thing: Annotated[int, Meta(ge=0, lt=1 << 32)] = 0
     subject: str = ""
     value: str = ""
     details: dict[str, str] = {}

@@ -14,6 +14,7 @@ from rulebound.readers.reviews.reader import Held
 from rulebound.records import BLANK, Assessment, Evidence
 from rulebound.records.assessment import as_assessment
 from rulebound.records.record import Record
+from rulebound.reports.judgements import long_heading
 from rulebound.rules.describe import expects
 from rulebound.rules.tree import NA, OVERALL, Subject
 from rulebound.wording import listed
@@ -52,7 +53,7 @@ def assessment_form(verifier: Verifier, checked: Checked, item: Record) -> Form:
         )
 
     for id_, judged in pack.judged.items():
-        section = Section(id=id_, title=_heading(judged))
+        section = Section(id=id_, title=long_heading(judged))
         for each in pack.inputs(id_) if id_ != OVERALL else ():
             if asked[each.id] or each.id in faulty or record.value(each.id).read not in (BLANK, NA):
                 section.controls.append(control(each))
@@ -100,10 +101,6 @@ def _supported(held: Held, record: Assessment, id_: str) -> str:
         return ""
     before = held.base.values[id_].written or ""
     return before if record.rules.spellings.meaning(id_, before) != record.value(id_).read else ""
-
-
-def _heading(judged: Subject) -> str:
-    return "Overall" if judged.id == OVERALL else f"{judged.id}: {judged.description}".removesuffix(": ")
 
 
 def _choices(record: Assessment, subject: Subject) -> list[Choice]:

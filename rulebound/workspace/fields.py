@@ -9,7 +9,7 @@ from rulebound.errors import RuleboundError
 from rulebound.files.json import Malformed, decode_at, skip_space
 from rulebound.readers.reviews.reader import Held
 from rulebound.records import INVALID, Record, Unreadable
-from rulebound.records.argument import Argument
+from rulebound.records.argument import Argument, as_list
 from rulebound.records.claim import FAILS, HOLDS, UNVERIFIED
 from rulebound.records.values import as_text
 from rulebound.rules.describe import in_words
@@ -115,7 +115,7 @@ def _spot(edit: Edit, place: str) -> Spot:
 
 
 def _members(spot: Spot) -> list[Any]:
-    return spot.value if isinstance(spot.value, list) else [spot.value] if spot.value else []
+    return as_list(spot.value or [])
 
 
 def _value(record: Record, spot: Spot, text: str) -> Any:

@@ -6,6 +6,7 @@ from itertools import count
 from typing import Any
 
 from rulebound.errors import InputError, RuleboundError
+from rulebound.evidence.files import file_name
 from rulebound.readers.reviews.reader import Held
 from rulebound.records import Record
 from rulebound.records.naming import assessor_of, is_consensus_name, result_id, study_and_outcome
@@ -98,7 +99,7 @@ def upload(
     space: Workspace, author: Author, kind: str, name: str, data: bytes, record: int, rules: str
 ) -> tuple[int, str]:
     """Only the last part of the name is kept, and that is only shown."""
-    name = printable(name.replace("\\", "/").rpartition("/")[2]).strip()[-200:] or "upload"
+    name = printable(file_name(name)).strip()[-200:] or "upload"
     with space.step(author) as step:
         if kind == REPORT:
             return add_report(space, step, name, data, record).number, step.what
@@ -108,8 +109,8 @@ def upload(
 def _free_name(file: ReviewFile, kind: str, name: str, data: bytes) -> str:
     if len(data) > MAX_BYTES:
         raise InputError(f"{name}: a review keeps files of up to {MAX_BYTES >> 20} MiB.")
-    others, ours = file.things(kind), digest(data)
-    if any(each.name == name and digest_of(each) == ours for each in others):
+    others = file.things(kind)
+    if any(each.name == name and digest_of(each) == digest(data) for each in others):
         raise RuleboundError(f"{name} is in the review already.")
     (stem, suffix), taken = os.path.splitext(name), {each.name for each in others}
     return next(each for n in count(1) if (each := f"{stem} ({n}){suffix}" if n > 1 else name) not in taken)

@@ -9,7 +9,8 @@ from rulebound.errors import RuleboundError
 from rulebound.readers.reviews.reader import Held
 from rulebound.readers.reviews.stored import digest
 from rulebound.records import LoadedPack, Record, Unreadable
-from rulebound.records.naming import assessor_of, result_id, study_and_outcome
+from rulebound.records.naming import result_id
+from rulebound.reports.form import detail_cells
 from rulebound.review.format import RECORD, REMOVED, REPORT, Signature, StoredRecord, StoredValue, number_in
 from rulebound.review.log import Conflict, Step
 from rulebound.review.packs import OWN, pack_of
@@ -52,9 +53,7 @@ def form_of(space: Workspace, checked: Checked) -> Form:
 
 
 def details_of(record: Record) -> dict[str, str]:
-    study, outcome = study_and_outcome(record)
-    texts = (study, outcome, assessor_of(record), str(record.meta.get("weight") or ""))
-    return dict(zip(DETAILS, texts, strict=True))
+    return dict(zip(DETAILS, detail_cells(record), strict=True))
 
 
 def add(space: Workspace, step: Step, key: str, details: dict[str, str]) -> int:

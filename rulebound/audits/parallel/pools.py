@@ -60,15 +60,19 @@ def _start_worker(spool: str) -> None:
     for number in signal.valid_signals():
         if callable(signal.getsignal(number)):
             signal.signal(number, signal.SIG_DFL)
-    threading.Thread(target=_end_with_parent, args=(spool,), daemon=True).start()
+    end_with_parent(lambda: shutil.rmtree(spool, ignore_errors=True))
 
 
-def _end_with_parent(spool: str) -> None:
-    """A parent that is killed outright cannot clean up, so its workers do."""
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        shutil.rmtree(spool, ignore_errors=True)
-        os._exit(1)
+def end_with_parent(clean_up: Callable[[], object] = lambda: None) -> None:
+    """A parent that is killed outright can neither end its workers nor clean up, so each worker watches for that."""
+
+    def watch() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            clean_up()
+            os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 @contextmanager

@@ -4,11 +4,11 @@ import asyncio
 import multiprocessing
 import os
 import signal
-import threading
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from typing import Self
 
+from rulebound.audits.parallel.pools import end_with_parent
 from rulebound.errors import RuleboundError
 from rulebound.servers.http.jobs import Job, Option
 from rulebound.servers.service import Service
@@ -58,13 +58,7 @@ def _start() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if hasattr(os, "nice"):
         os.nice(5)
-    threading.Thread(target=_end_with_server, daemon=True).start()
-
-
-def _end_with_server() -> None:
-    if server := multiprocessing.parent_process():
-        server.join()
-        os._exit(1)
+    end_with_parent()
 
 
 def _work(make_service: Callable[[], Service], job: Job, body: bytes, *options: Option) -> bytes:

@@ -5,7 +5,7 @@ import logging
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 from urllib.parse import quote
 
 import msgspec
@@ -45,14 +45,6 @@ class NotThisPage(RuleboundError):
     """A change does not come from a page of this review."""
 
 
-class _Change(msgspec.Struct, forbid_unknown_fields=True):
-    action: str
-    thing: Annotated[int, msgspec.Meta(ge=0, lt=1 << 32)] = 0
-    subject: str = ""
-    value: str = ""
-    details: dict[str, str] = {}
-
-
 def create_app(space: Workspace, who: str, rules: str = "") -> Starlette:
     """`who` and `rules` are what the pages offer first."""
     pages = Pages(space, who, rules)
@@ -68,10 +60,10 @@ def create_app(space: Workspace, who: str, rules: str = "") -> Starlette:
     def change(request: Request) -> Response:
         author = author_of(request)
         try:
-            asked = msgspec.json.decode(request.scope["body"], type=_Change)
+            asked = msgspec.json.decode(request.scope["body"], type=Asked)
         except (msgspec.DecodeError, UnicodeError) as error:
             raise RuleboundError(f"The request cannot be read: {error}") from None
-        done = act(space, author, Asked(**msgspec.structs.asdict(asked)))
+        done = act(space, author, asked)
         return _json({"saved": done.what, "go": done.record and f"/records/{done.record}"})
 
     def upload(request: Request) -> Response:

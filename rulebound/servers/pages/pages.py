@@ -47,6 +47,7 @@ class Pages:
             "review_id": space.file.id,
             "who": who,
             "limit": files.MAX_BYTES,
+            "most_changes": MOST_CHANGES,
         }
 
     def by_path(self) -> dict[str, Callable[[Request], Response]]:
